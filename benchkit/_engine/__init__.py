@@ -1,0 +1,1 @@
+"""Turns cells into jobs, runs them in workers and selects on validation."""

@@ -1,0 +1,16 @@
+"""The two exceptions that are not faults in code."""
+
+
+class InputError(ValueError):
+    """Something the user gave is wrong. The message says what and where."""
+
+
+class Skip(Exception):
+    """This pairing makes no sense, such as classification without labels."""
+
+
+def describe(error: BaseException) -> str:
+    """One line for a results row or the terminal."""
+    if isinstance(error, InputError | Skip):
+        return str(error)
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,0 +1,20 @@
+"""What methods, tasks and datasets have in common."""
+
+from abc import ABC
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Plugin(ABC):
+    """A frozen dataclass whose fields are its parameters; their types validate suites."""
+
+    name: ClassVar[str]
+    """What suites call it."""
+
+    depends: ClassVar[tuple[str, ...]] = ()
+    """Import names of further packages whose change should invalidate stored results."""
+
+
+def parameters(plugin: Plugin) -> dict[str, Any]:
+    return asdict(plugin)

@@ -1,0 +1,114 @@
+"""Finds plugins: built in, installed under an entry point, or given as files."""
+
+import dataclasses
+import hashlib
+import importlib
+import importlib.metadata
+import inspect
+import pkgutil
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+import pluggy
+
+from . import _hooks
+from ._errors import InputError, describe
+from ._names import fold, match
+from ._plugin import Plugin
+from .dataset import Dataset
+from .method import Method
+from .task import Task
+
+KINDS: dict[str, type[Plugin]] = {"method": Method, "task": Task, "dataset": Dataset}
+
+
+class Registry:
+    """The plugin classes by kind and name. A plugin that fails to load stops no other."""
+
+    def __init__(self) -> None:
+        self.classes: dict[str, dict[str, type[Plugin]]] = {kind: {} for kind in KINDS}
+        self.origins: dict[type[Plugin], str] = {}
+        self.broken: dict[str, str] = {}
+        self.files: list[Path] = []
+        for kind in KINDS:
+            package = importlib.import_module(f"benchkit_plugins.{kind}s")
+            for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+                self._add(module.name, partial(importlib.import_module, module.name))
+        for entry_point in importlib.metadata.entry_points(group="benchkit"):
+            self._add(entry_point.value, entry_point.load)
+
+    def add_file(self, path: Path) -> None:
+        if not path.is_file():
+            raise InputError(f"plugin file {path} does not exist")
+        if path.resolve() not in self.files and self._add(str(path), partial(import_file, path)):
+            self.files.append(path.resolve())
+
+    def find(self, kind: str, name: str) -> type[Plugin]:
+        try:
+            return self.classes[kind][match(name, sorted(self.classes[kind]), kind)]
+        except InputError as error:
+            raise InputError("\n".join([str(error), *self.complaints()])) from None
+
+    def complaints(self) -> list[str]:
+        return [f"plugin {origin} did not load: {why}" for origin, why in self.broken.items()]
+
+    def _add(self, origin: str, load: Callable[[], object]) -> bool:
+        try:
+            offered = list(_offered_by(load()))
+        except (Exception, SystemExit) as error:
+            self.broken[origin] = describe(error)
+            return False
+        for kind, cls in offered:
+            for other in self.classes[kind].values():
+                if other is not cls and fold(other.name) == fold(cls.name):
+                    raise InputError(
+                        f"two plugins offer the {kind} {cls.name!r}: "
+                        f"{self.origins[other]} and {origin}"
+                    )
+            self.classes[kind][cls.name] = cls
+            self.origins[cls] = origin
+        return True
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import a plugin file afresh, under a name that workers arrive at too."""
+    path = path.resolve()
+    name = f"_benchkit_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    # From the source, since cached bytecode can miss a quick edit that the keys would see.
+    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module
+
+
+def _offered_by(plugin: object) -> Iterable[tuple[str, type[Plugin]]]:
+    # A manager of its own, so that a hook that raises is charged to the right plugin.
+    manager = pluggy.PluginManager("benchkit")
+    manager.add_hookspecs(_hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    for kind in KINDS:
+        for classes in getattr(manager.hook, f"benchkit_{kind}s")():
+            for cls in classes:
+                _check_contract(cls, KINDS[kind])
+                yield kind, cls
+
+
+def _check_contract(cls: type, base: type[Plugin]) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, base)):
+        raise InputError(f"{cls!r} is not a subclass of benchkit.{base.__name__}")
+    if not isinstance(getattr(cls, "name", None), str):
+        raise InputError(f'{cls.__name__} needs a class attribute such as name = "mine"')
+    if inspect.isabstract(cls):
+        raise InputError(f"{cls.__name__} must define {', '.join(sorted(cls.__abstractmethods__))}")
+    if inspect.get_annotations(cls).keys() - cls.__dataclass_fields__.keys():
+        raise InputError(f"{cls.__name__} has parameters, so it needs @dataclass(frozen=True)")
+    if "name" in {field.name for field in dataclasses.fields(cls)}:
+        raise InputError(f"{cls.__name__}.name must have no type annotation: it is no parameter")
+    if issubclass(cls, Task) and getattr(cls, "primary", None) not in getattr(cls, "metrics", ()):
+        raise InputError(f"{cls.__name__} needs `metrics`, and `primary` naming one of them")

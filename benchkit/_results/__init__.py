@@ -1,0 +1,1 @@
+"""The stored records of a run, and their statistics."""

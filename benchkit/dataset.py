@@ -1,0 +1,85 @@
+"""The contract of a dataset."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from ._errors import InputError
+from ._plugin import Plugin
+from .graph import Graph
+
+__all__ = ["Data", "Dataset", "Split"]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Three disjoint arrays of node indices."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A graph and what is known about it. Tasks see all of this; methods see none of it."""
+
+    graph: Graph
+    labels: np.ndarray | None = None
+    """A class index per node, -1 where unknown; or, for several labels, a row of flags."""
+
+    splits: Mapping[str, Sequence[Split]] = field(default_factory=dict)
+    """The splits that come with the data, by name."""
+
+    extras: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Facts about the whole graph for particular tasks, such as `block_probabilities`."""
+
+    def __post_init__(self) -> None:
+        if self.labels is None:
+            return
+        labels = np.asarray(self.labels)
+        if labels.ndim not in (1, 2) or len(labels) != self.graph.num_nodes:
+            raise InputError(
+                f"labels have shape {labels.shape}, but there are {self.graph.num_nodes} nodes"
+            )
+        if labels.ndim == 1 and labels.dtype.kind not in "biu":
+            raise InputError(f"labels must be class indices, not {labels.dtype.name}")
+        object.__setattr__(self, "labels", labels.astype(np.int64 if labels.ndim == 1 else bool))
+
+    def largest_component(self) -> "Data":
+        """Keep the largest (weakly) connected component, with its nodes in the same order."""
+        graph = self.graph
+        _, component = connected_components(graph.adjacency, directed=False)
+        kept = component == np.bincount(component).argmax()
+        new_index = np.cumsum(kept) - 1
+
+        def restrict(split: Split) -> Split:
+            parts = (split.train, split.validation, split.test)
+            return Split(*(new_index[nodes[kept[nodes]]] for nodes in parts))
+
+        features = None if graph.features is None else graph.features[kept]
+        return Data(
+            Graph(graph.adjacency[kept][:, kept], features, graph.directed),
+            None if self.labels is None else self.labels[kept],
+            {name: [restrict(s) for s in splits] for name, splits in self.splits.items()},
+            self.extras,
+        )
+
+
+@dataclass(frozen=True)
+class Dataset(Plugin):
+    """Loads or generates a graph. Subclass it as a frozen dataclass."""
+
+    random: ClassVar[bool] = False
+    """If so, `load` is called for each seed; if not, once."""
+
+    largest_component: bool = field(default=False, kw_only=True)
+    """Applied by benchkit to what `load` returns."""
+
+    @abstractmethod
+    def load(self, seed: int) -> Data:
+        """Return the data, or raise `InputError` saying what is missing."""

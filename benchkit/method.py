@@ -1,0 +1,67 @@
+"""The contract of an embedding method."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ._plugin import Plugin
+from .graph import Graph
+
+__all__ = ["Context", "Embedding", "Method"]
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A row of `vectors` per node and, optionally, each node's community at each level."""
+
+    vectors: np.ndarray
+    communities: Sequence[np.ndarray] = ()
+
+
+_Output = np.ndarray | Embedding
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a fit may use besides the graph."""
+
+    seed: int = 0
+    device: str = "cpu"
+    threads: int = 1
+    checkpoints: frozenset[int] = frozenset()
+    """The epochs at which `checkpoint` keeps what it is offered."""
+
+    _log: dict[str, float] = field(default_factory=dict, init=False, repr=False)
+    _on_checkpoint: Callable[[int, _Output], None] | None = field(default=None, repr=False)
+
+    def log(self, **values: float) -> None:
+        """Note the state of training. The last value under each name goes into the results."""
+        self._log.update({name: float(value) for name, value in values.items()})
+
+    def checkpoint(self, epoch: int, embedding: _Output) -> None:
+        """Offer what a fit with `epochs=epoch` would return, and so spare that fit."""
+        if epoch in self.checkpoints and self._on_checkpoint:
+            self._on_checkpoint(epoch, embedding)
+
+
+class Method(Plugin):
+    """Turns a graph into a vector per node. Subclass it as a frozen dataclass."""
+
+    needs_features: ClassVar[bool] = False
+    """If so, a graph without features arrives with its adjacency's truncated SVD as features."""
+
+    accepts_signed: ClassVar[bool] = False
+    """If not, graphs with negative weights are skipped."""
+
+    accepts_directed: ClassVar[bool] = False
+    """If not, directed graphs arrive symmetrised."""
+
+    control: ClassVar[bool] = False
+    """A baseline that learns nothing, marked as such in tables."""
+
+    @abstractmethod
+    def embed(self, graph: Graph, context: Context) -> np.ndarray | Embedding:
+        """Return one finite row per node, `dim` wide if the method has that field."""

@@ -1,0 +1,41 @@
+"""What trained methods share: sparse products, encoders, losses and one training loop.
+
+Importing this package is free: torch loads when one of its names is first used, so that a
+plugin can be listed and a suite checked without it.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._cuts import Cuts
+    from ._encoders import GCN, Lookup
+    from ._infomax import Infomax, contrast
+    from ._kmeans import soft_kmeans
+    from ._ops import gumbel_softmax
+    from ._sparse import SparseMatrix, normalized_adjacency
+    from ._training import train
+
+__all__ = [
+    "GCN",
+    "Cuts",
+    "Infomax",
+    "Lookup",
+    "SparseMatrix",
+    "contrast",
+    "gumbel_softmax",
+    "normalized_adjacency",
+    "soft_kmeans",
+    "train",
+]
+
+_MODULES = ("_cuts", "_encoders", "_infomax", "_kmeans", "_ops", "_sparse", "_training")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    for module in _MODULES:
+        names = vars(importlib.import_module(f".{module}", __name__))
+        globals().update({public: names[public] for public in __all__ if public in names})
+    return globals()[name]

@@ -1,0 +1,77 @@
+"""Encoders bound to one graph: calling one gives a row per node."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor
+
+from ._sparse import SparseMatrix, normalized_adjacency
+
+_SPARSE_BELOW = 0.25  # share of non-zero features under which the sparse product wins
+
+
+def glorot(rows: int, columns: int, device: str) -> torch.nn.Parameter:
+    # Drawn on the CPU, so that a seed starts from the same weights on every device.
+    return torch.nn.Parameter(torch.nn.init.xavier_uniform_(torch.empty(rows, columns)).to(device))
+
+
+class Lookup(torch.nn.Module):
+    """A free vector per node."""
+
+    def __init__(self, num_nodes: int, dim: int, device: str) -> None:
+        super().__init__()
+        self.weight = glorot(num_nodes, dim, device)
+
+    def forward(self) -> Tensor:
+        return self.weight
+
+
+class GCN(torch.nn.Module):
+    """One graph convolution without activation: Â X Θ + b (Kipf and Welling 2017)."""
+
+    def __init__(self, adjacency: sp.csr_array, features: Any, dim: int, device: str) -> None:
+        super().__init__()
+        self.weight = glorot(features.shape[1], dim, device)
+        self.bias = torch.nn.Parameter(torch.zeros(dim, device=device))
+        self._propagate = SparseMatrix(normalized_adjacency(adjacency), device)
+        self._features = _on_device(features, device)
+        # ÂX is constant; it is kept only for dense X, since it would fill a sparse one in.
+        self._propagated = None
+        if isinstance(self._features, Tensor):
+            self._propagated = self._propagate @ self._features
+
+    def forward(self) -> Tensor:
+        if self._propagated is not None:
+            return self.bias.addmm(self._propagated, self.weight)
+        return self._convolve(self._features @ self.weight)
+
+    def with_shuffled(self, order: Tensor) -> tuple[Tensor, Tensor]:
+        """The outputs for X and for X[order], where `order` is a permutation."""
+        projected = self._features @ self.weight
+        return self._convolve(projected), self._convolve(_Permute.apply(projected, order))
+
+    def _convolve(self, projected: Tensor) -> Tensor:
+        return (self._propagate @ projected).add_(self.bias)
+
+
+class _Permute(torch.autograd.Function):
+    """x[order]. No row repeats, so the gradient is a lookup too, not a scattered sum."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, order: Tensor) -> Tensor:
+        ctx.inverse = torch.empty_like(order)
+        ctx.inverse[order] = torch.arange(len(order), device=order.device)
+        return x.index_select(0, order)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+        return grad.index_select(0, ctx.inverse), None
+
+
+def _on_device(features: Any, device: str) -> SparseMatrix | Tensor:
+    if (features != 0).sum() < _SPARSE_BELOW * features.shape[0] * features.shape[1]:
+        return SparseMatrix(features, device)
+    dense = features.toarray() if sp.issparse(features) else features
+    return torch.tensor(np.ascontiguousarray(dense), dtype=torch.float32, device=device)

@@ -1,0 +1,55 @@
+"""The contract of a task."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from ._plugin import Plugin
+from .dataset import Data
+from .graph import Graph
+from .method import Embedding
+
+__all__ = ["Problem", "Score", "Task"]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The graph that methods are fitted on, and what is kept from them to score with."""
+
+    graph: Graph
+    held_out: Any
+    """Arrays, numbers and text, in any nesting of dataclasses, lists and dicts."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """The metrics of one split. `validation` is empty where a task has none."""
+
+    test: Mapping[str, float]
+    validation: Mapping[str, float] = field(default_factory=dict)
+
+
+class Task(Plugin):
+    """Judges embeddings. Subclass it as a frozen dataclass."""
+
+    metrics: ClassVar[Mapping[str, Literal["max", "min"]]]
+    """Each metric's name, and whether more or less is better."""
+
+    primary: ClassVar[str]
+    """The metric that selection goes by."""
+
+    has_validation: ClassVar[bool] = True
+    """If not, a suite that selects must name another task in `select_by`."""
+
+    @abstractmethod
+    def prepare(self, data: Data, seed: int) -> Problem:
+        """Split the data, or raise `Skip` if the task makes no sense on it."""
+
+    @abstractmethod
+    def score(self, problem: Problem, embedding: Embedding) -> list[Score]:
+        """Return a score per split, in the same order for every embedding."""
+
+    def references(self) -> Mapping[str, Callable[[Problem], list[Score]]]:
+        """Rows that need no embedding, by name."""
+        return {}

@@ -1,0 +1,1 @@
+"""The built-in plugins. Suites name them; their modules are not a public interface."""

@@ -1,0 +1,1 @@
+"""Built-in datasets, found by listing this folder."""

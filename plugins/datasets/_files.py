@@ -1,0 +1,69 @@
+"""Finds a built-in dataset's files, downloading those that are missing."""
+
+import hashlib
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+import benchkit
+
+_HOST = "https://raw.githubusercontent.com"
+_GRAPH_DATA = "EdisonLeeeee/GraphData/e766147ccf09e2e29ea449a4029482c21a93aa7d/datasets"
+_NODE_SKETCH = "eXascaleInfolab/NodeSketch/48dca4c136fd925137183757fa7a8527f030955d/graphs"
+_SOURCES = {
+    "planetoid": "kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data",
+    "amazon": _GRAPH_DATA,
+    "coauthor": _GRAPH_DATA,
+    "wiki": _NODE_SKETCH,
+    "ppi": _NODE_SKETCH,
+    "blogcatalog": _NODE_SKETCH,
+    "tolokers": (
+        "yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data"
+    ),
+}
+_CHECKSUMS = {
+    file: checksum
+    for checksum, file in map(
+        str.split, Path(__file__).with_name("SHA256SUMS").read_text("ascii").splitlines()
+    )
+}
+
+
+def verified(files: Sequence[str]) -> list[io.BytesIO]:
+    """The contents of each `folder/name`, held in memory so that what is checked is what is read."""
+    root = Path(os.environ.get("BENCHKIT_DATA") or platformdirs.user_data_dir("benchkit"))
+    contents, faults = [], []
+    download_error = None
+    for file in files:
+        path = root.expanduser() / file
+        address = f"{_HOST}/{_SOURCES[path.parent.name]}/{path.name}"
+        if not path.exists() and not download_error:
+            download_error = _download(address, _CHECKSUMS[file], path)
+        if not path.exists():
+            faults.append(f"missing: save {address} as {path}")
+            continue
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != _CHECKSUMS[file]:
+            faults.append(f"damaged (wrong SHA-256): delete it, or save {address} as {path}")
+        contents.append(io.BytesIO(content))
+    if download_error:
+        faults.append(f"the download failed: {download_error}")
+    if faults:
+        raise benchkit.InputError(
+            "\n  ".join(["its files are not usable (BENCHKIT_DATA names their folder)", *faults])
+        )
+    return contents
+
+
+def _download(address: str, checksum: str, path: Path) -> str | None:
+    """Return why it failed, if it did. A file with the wrong checksum is not kept."""
+    import pooch
+
+    try:
+        pooch.retrieve(address, f"sha256:{checksum}", path.name, path.parent)
+    except (OSError, ValueError) as error:
+        return str(error)
+    return None

@@ -1,0 +1,43 @@
+"""The multi-label graphs without features of Grover and Leskovec 2016."""
+
+from typing import ClassVar
+
+import benchkit
+
+from ._files import verified
+
+
+class _MatFile(benchkit.Dataset):
+    file: ClassVar[str]
+
+    def load(self, seed: int) -> benchkit.Data:
+        from scipy.io import loadmat
+
+        content = loadmat(*verified([self.file]), spmatrix=False)
+        return benchkit.Data(benchkit.Graph(content["network"]), content["group"].toarray())
+
+
+class Wiki(_MatFile):
+    """4,777 words, weighted by co-occurrence in Wikipedia; 40 parts of speech, several a word."""
+
+    name = "wiki"
+    file = "wiki/wiki.mat"
+
+
+class PPI(_MatFile):
+    """3,890 human proteins and their interactions (BioGRID); 50 labels, several a protein."""
+
+    name = "ppi"
+    file = "ppi/Homo_sapiens.mat"
+
+
+class BlogCatalog(_MatFile):
+    """10,312 bloggers and their friendships (Tang and Liu 2009); 39 interests, several each."""
+
+    name = "blogcatalog"
+    file = "blogcatalog/blogcatalog.mat"
+
+
+@benchkit.hookimpl
+def benchkit_datasets() -> list[type[benchkit.Dataset]]:
+    return [Wiki, PPI, BlogCatalog]

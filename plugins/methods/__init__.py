@@ -1,0 +1,1 @@
+"""Built-in methods, found by listing this folder."""

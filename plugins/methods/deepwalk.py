@@ -1,0 +1,50 @@
+"""DeepWalk: Perozzi et al., "DeepWalk: Online Learning of Social Representations", KDD 2014."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+import benchkit
+
+
+@dataclass(frozen=True)
+class DeepWalk(benchkit.Method):
+    """Skip-gram with negative sampling on weighted random walks."""
+
+    name = "deepwalk"
+    accepts_directed = True
+
+    dim: PositiveInt = 128
+    walks: PositiveInt = 10
+    length: Annotated[int, Field(ge=2)] = 80
+    window: PositiveInt = 10
+    negatives: PositiveInt = 5
+    subsample: NonNegativeFloat = 0.001
+    """Visits to nodes with more than about this share of all visits are thinned; 0: never."""
+    epochs: PositiveInt = 1
+    lr: PositiveFloat = 0.0125
+    """Half of word2vec's, since a whole window pushes on the same negatives."""
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> np.ndarray:
+        from ._skipgram import skipgram
+        from ._walks import random_walks
+
+        rng = np.random.default_rng(context.seed)
+        return skipgram(
+            random_walks(graph.adjacency, self.walks, self.length, rng),
+            graph.num_nodes,
+            rng,
+            dim=self.dim,
+            window=self.window,
+            negatives=self.negatives,
+            subsample=self.subsample,
+            epochs=self.epochs,
+            lr=self.lr,
+        )
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [DeepWalk]

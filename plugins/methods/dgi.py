@@ -1,0 +1,42 @@
+"""DGI: Veličković et al., "Deep Graph Infomax", ICLR 2019."""
+
+from dataclasses import dataclass
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+from .._rows import Norm, scale_rows
+
+
+@dataclass(frozen=True)
+class DeepGraphInfomax(benchkit.Method):
+    """Deep Graph Infomax: tell real nodes from shuffled ones by a summary of the graph."""
+
+    name = "dgi"
+    needs_features = True
+
+    dim: PositiveInt = 512
+    feature_norm: Norm = "l1"
+    epochs: NonNegativeInt = 2000
+    lr: PositiveFloat = 0.001
+    patience: PositiveInt | None = 20
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        features = scale_rows(graph.features, self.feature_norm)
+        model = nn.Infomax(graph.adjacency, features, self.dim, context.device)
+        return nn.train(
+            model,
+            lambda: model.global_loss(*model.real_and_fake()),
+            lambda: benchkit.Embedding(scale_rows(model().numpy(force=True))),
+            context,
+            epochs=self.epochs,
+            lr=self.lr,
+            patience=self.patience,
+        )
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [DeepGraphInfomax]

@@ -1,0 +1,70 @@
+"""GIC: Mavromatis and Karypis, "Graph InfoClust", PAKDD 2021."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+from .._rows import Norm, scale_rows
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_KMEANS_STEPS = 10
+
+
+@dataclass(frozen=True)
+class GraphInfoClust(benchkit.Method):
+    """Graph InfoClust: DGI, plus telling nodes apart by a summary of their own clusters."""
+
+    name = "gic"
+    needs_features = True
+
+    dim: PositiveInt = 64
+    alpha: Annotated[float, Field(ge=0, le=1)] = 0.5
+    beta: PositiveFloat = 100.0
+    clusters: PositiveInt = 128
+    feature_norm: Norm = "l1"
+    epochs: NonNegativeInt = 2000
+    lr: PositiveFloat = 0.001
+    patience: PositiveInt | None = 50
+
+    def loss(self, model: "nn.Infomax", start: "Tensor") -> "Tensor":
+        real, fake = model.real_and_fake()
+        memberships, centres = nn.soft_kmeans(real, start, self.beta, _KMEANS_STEPS)
+        summaries = (memberships @ centres).sigmoid()
+        cluster_loss = nn.contrast((real * summaries).sum(1), (fake * summaries).sum(1))
+        return self.alpha * model.global_loss(real, fake) + (1 - self.alpha) * cluster_loss
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        features = scale_rows(graph.features, self.feature_norm)
+        model = nn.Infomax(graph.adjacency, features, self.dim, context.device)
+        # As in the authors' code, k-means starts from the same random centres in every epoch.
+        uniform = np.random.default_rng(context.seed).random((self.clusters, self.dim))
+        start = model.slope.new_tensor(uniform)
+
+        def output() -> benchkit.Embedding:
+            vectors = model()
+            memberships, _ = nn.soft_kmeans(vectors, start, self.beta, _KMEANS_STEPS)
+            return benchkit.Embedding(
+                scale_rows(vectors.numpy(force=True)), [memberships.argmax(1).numpy(force=True)]
+            )
+
+        return nn.train(
+            model,
+            lambda: self.loss(model, start),
+            output,
+            context,
+            epochs=self.epochs,
+            lr=self.lr,
+            patience=self.patience,
+        )
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [GraphInfoClust]

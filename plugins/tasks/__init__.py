@@ -1,0 +1,1 @@
+"""Built-in tasks, found by listing this folder."""

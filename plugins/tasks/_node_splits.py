@@ -1,0 +1,76 @@
+"""Ways to divide the labelled nodes."""
+
+import numpy as np
+
+import benchkit
+
+from ._labels import labelled
+
+
+def by_ratio(
+    labels: np.ndarray, train: float, validation: float, rng: np.random.Generator
+) -> benchkit.Split:
+    """A share `train` of the labels is visible, of which a share `validation` is set aside."""
+    nodes = rng.permutation(labelled(labels))
+    visible = round(train * len(nodes))
+    set_aside = max(1, round(validation * visible))
+    return _cut(nodes, visible - set_aside, set_aside)
+
+
+def imbalanced(
+    labels: np.ndarray, train: int, validation: int, rng: np.random.Generator
+) -> benchkit.Split:
+    """So many nodes for each class there is, drawn without regard to class."""
+    nodes = rng.permutation(labelled(labels))
+    classes = labels.shape[1] if labels.ndim == 2 else len(np.unique(labels[nodes]))
+    return _cut(nodes, train * classes, validation * classes)
+
+
+def balanced(
+    labels: np.ndarray, train: int, validation: int, rng: np.random.Generator
+) -> benchkit.Split:
+    """So many nodes from each class."""
+    if labels.ndim == 2:
+        raise benchkit.Skip("a balanced split needs one label a node: set multi_label: first")
+    nodes = rng.permutation(labelled(labels))
+    rank = np.empty(len(nodes), np.int64)
+    for label, size in zip(*np.unique(labels[nodes], return_counts=True), strict=True):
+        if size < train + validation:
+            raise benchkit.Skip(
+                f"a balanced split takes {train + validation} nodes from each class, "
+                f"but class {label} has {size}"
+            )
+        rank[labels[nodes] == label] = np.arange(size)
+    part = np.digitize(rank, [train, train + validation])
+    return _checked(benchkit.Split(*(nodes[part == index] for index in range(3))))
+
+
+def given(data: benchkit.Data, labels: np.ndarray, name: str) -> list[benchkit.Split]:
+    """The dataset's splits of that name, less unlabelled nodes; `given` takes any name."""
+    if name == "given":
+        name = next(iter(data.splits), name)
+    if name not in data.splits:
+        raise benchkit.Skip(f"the dataset has no {name} split")
+    known = labelled(labels)
+    return [
+        _checked(
+            benchkit.Split(*(np.intersect1d(p, known) for p in (s.train, s.validation, s.test)))
+        )
+        for s in data.splits[name]
+    ]
+
+
+def _cut(nodes: np.ndarray, train: int, validation: int) -> benchkit.Split:
+    return _checked(benchkit.Split(*np.split(nodes, [max(train, 0), train + validation])))
+
+
+def _checked(split: benchkit.Split) -> benchkit.Split:
+    parts = (split.train, split.validation, split.test)
+    if not all(map(len, parts)):
+        raise benchkit.InputError(
+            "too few labelled nodes: the split leaves {} to train on, {} to validate on "
+            "and {} to test on".format(*map(len, parts))
+        )
+    if np.bincount(np.concatenate(parts)).max() > 1:
+        raise benchkit.InputError("the split's training, validation and test nodes overlap")
+    return split

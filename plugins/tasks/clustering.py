@@ -1,0 +1,87 @@
+"""Clustering, judged against the labels."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+import benchkit
+
+from .._rows import scale_rows
+from ._labels import labelled, labels_of
+
+
+@dataclass(frozen=True)
+class Clustering(benchkit.Task):
+    """Recover the classes without labels, by k-means or from the method's own communities."""
+
+    name = "clustering"
+    metrics: ClassVar = {"accuracy": "max", "nmi": "max", "ari": "max", "homogeneity": "max"}
+    primary = "nmi"
+    has_validation = False
+
+    assign: Literal["kmeans", "own"] = "kmeans"
+    repeats: Annotated[int, Field(ge=1, le=10_000)] = 10
+    multi_label: Literal["skip", "first"] = "skip"
+
+    def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
+        labels = labels_of(data, first_only=self.multi_label == "first")
+        if labels.ndim == 2:
+            raise benchkit.Skip("clustering needs one label a node: set multi_label: first")
+        kmeans_seeds = np.random.default_rng(seed).integers(2**31, size=self.repeats)
+        return benchkit.Problem(data.graph, (labels, kmeans_seeds))
+
+    def score(
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+    ) -> list[benchkit.Score]:
+        labels, kmeans_seeds = problem.held_out
+        if self.assign == "own":
+            if not embedding.communities:
+                raise benchkit.Skip("the method finds no communities of its own")
+            return [_score(labels, embedding.communities[0])]
+        vectors = scale_rows(embedding.vectors)
+        classes = len(np.unique(labels[labelled(labels)]))
+        return [_score(labels, _kmeans(vectors, classes, seed)) for seed in kmeans_seeds]
+
+    def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
+        return {"largest-class": _one_cluster}
+
+
+def _one_cluster(problem: benchkit.Problem) -> list[benchkit.Score]:
+    labels, _ = problem.held_out
+    return [_score(labels, np.zeros_like(labels))]
+
+
+def _kmeans(vectors: np.ndarray, clusters: int, seed: int) -> np.ndarray:
+    from sklearn.cluster import KMeans
+
+    with warnings.catch_warnings():
+        # Too few distinct vectors is the embedding's failing, and shows in its score.
+        warnings.filterwarnings("ignore", "Number of distinct clusters")
+        return KMeans(clusters, n_init=1, random_state=seed).fit_predict(vectors)
+
+
+def _score(labels: np.ndarray, clusters: np.ndarray) -> benchkit.Score:
+    from scipy.optimize import linear_sum_assignment
+    from sklearn.metrics import cluster
+
+    known = labelled(labels)
+    truth, found = labels[known], clusters[known]
+    overlap = cluster.contingency_matrix(truth, found)
+    matched = overlap[linear_sum_assignment(overlap, maximize=True)]
+    return benchkit.Score(
+        {
+            "accuracy": matched.sum() / len(known),
+            "nmi": cluster.normalized_mutual_info_score(truth, found),
+            "ari": cluster.adjusted_rand_score(truth, found),
+            "homogeneity": cluster.homogeneity_score(truth, found),
+        }
+    )
+
+
+@benchkit.hookimpl
+def benchkit_tasks() -> list[type[benchkit.Task]]:
+    return [Clustering]

@@ -1,0 +1,74 @@
+"""Link prediction, with the split of Kipf and Welling's "Variational Graph Auto-Encoders"."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import scipy.sparse as sp
+
+import benchkit
+
+from .._rows import scale_rows
+from ._links import LinkTask, Pairs, PairScorer, inner_product, judge
+from ._probe import DEFAULT_C, binary_probe
+
+_PROBE_EDGES = 10_000
+
+
+@dataclass(frozen=True)
+class LinkPrediction(LinkTask):
+    """Rank held-out edges above pairs that are not edges."""
+
+    name = "link-prediction"
+
+    scorer: Literal["cosine", "inner", "hadamard"] = "cosine"
+
+    def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
+        if self.scorer != "hadamard":
+            return benchkit.Problem(*self.hold_out(data.graph, seed))
+        graph, split = self.hold_out(data.graph, seed, _PROBE_EDGES)
+        if not len(split.train.nodes):
+            raise benchkit.InputError("the probe wants a pair that is no edge, but 0 are left")
+        return benchkit.Problem(graph, split)
+
+    def score(
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+    ) -> list[benchkit.Score]:
+        split = problem.held_out
+        vectors = embedding.vectors if self.scorer == "inner" else scale_rows(embedding.vectors)
+        if self.scorer == "hadamard":
+            return judge(split, _hadamard_probe(vectors, split.train))
+        return judge(split, inner_product(vectors))
+
+    def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
+        return {"common-neighbours": _common_neighbours, "degree-product": _degree_product}
+
+
+def _hadamard_probe(vectors: np.ndarray, train: Pairs) -> PairScorer:
+    def products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        # Products of unit rows shrink as 1/√dim; undone, one C suits every width.
+        return vectors[a] * vectors[b] * vectors.shape[1] ** 0.5
+
+    probe = binary_probe(products(*train.nodes.T), train.is_edge, DEFAULT_C)
+    return lambda a, b: probe(products(a, b))
+
+
+def _common_neighbours(problem: benchkit.Problem) -> list[benchkit.Score]:
+    linked = _linked(problem.graph)
+    return judge(problem.held_out, lambda a, b: linked[a].multiply(linked[b]).sum(axis=1))
+
+
+def _degree_product(problem: benchkit.Problem) -> list[benchkit.Score]:
+    return judge(problem.held_out, inner_product(_linked(problem.graph).sum(axis=1)[:, None]))
+
+
+def _linked(graph: benchkit.Graph) -> sp.csr_array:
+    """1 where two nodes share an edge of any weight or direction."""
+    pattern = graph.adjacency != 0
+    return (pattern + pattern.T).astype(np.int64)
+
+
+@benchkit.hookimpl
+def benchkit_tasks() -> list[type[benchkit.Task]]:
+    return [LinkPrediction]
