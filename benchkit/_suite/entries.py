@@ -1,0 +1,158 @@
+"""One item of a suite's `datasets`, `methods` or `tasks`: checked, then expanded."""
+
+import dataclasses
+import itertools
+import math
+import typing
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._errors import describe
+from .._names import fold
+from .._plugin import Plugin
+from .._registry import Registry
+from .document import Node
+from .model import Entry
+
+_OPTIONS = {
+    "dataset": ["name", "label", "sweep"],
+    "method": ["name", "label", "sweep", "per_dataset", "select"],
+    "task": ["name", "label", "sweep", "per_dataset", "select_by"],
+}
+
+
+@dataclass(eq=False)
+class Spec:
+    """An item as written, with its values converted to their parameters' types."""
+
+    node: Node
+    cls: type[Plugin]
+    label: str
+    types: Mapping[str, Any]
+    fixed: dict[str, Any] = field(default_factory=dict)
+    sweep: dict[str, list[Any]] = field(default_factory=dict)
+    select: dict[str, list[Any]] = field(default_factory=dict)
+    per_dataset: dict[str, dict[str, Any]] = field(default_factory=dict)
+    select_by: Node | None = None
+    distinction: dict[str, Any] = field(default_factory=dict)
+    """The fixed values that tell it from other items of its label."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, [*self.sweep.values(), *self.select.values()]))
+
+    def convert(self, name: str, node: Node) -> Any:
+        return node.typed(self.types[name], f"{name} of {self.cls.name}")
+
+    def expand(self, dataset: Entry[Any] | None = None) -> Iterator[Entry[Any]]:
+        """An entry for each point of the sweep, with a candidate for each point of `select`."""
+        pinned: dict[str, Any] = {}
+        for name in reversed(dataset.names if dataset else []):  # a label beats a plugin's name
+            pinned |= self.per_dataset.get(name, {})
+        select = {name: values for name, values in self.select.items() if name not in pinned}
+        for swept in _grid(self.sweep):
+            candidates = [self._build(self.fixed | pinned | swept | c) for c in _grid(select)]
+            yield Entry(self.label, self.distinction | swept, candidates)
+
+    def _build(self, values: dict[str, Any]) -> Plugin:
+        try:
+            return self.cls(**values)
+        except Exception as error:
+            why = str(error) if isinstance(error, ValueError) else describe(error)
+            self.node.fail(f"{self.cls.name}: {why}")
+
+
+def read_specs(
+    node: Node, kind: str, registry: Registry, datasets: Sequence[str] = ()
+) -> list[Spec]:
+    specs = [_read_spec(item, kind, registry, datasets) for item in node.items(f"{kind}s")]
+    namesakes: dict[str, list[Spec]] = {}
+    for spec in specs:
+        namesakes.setdefault(spec.label, []).append(spec)
+    for group in namesakes.values():
+        uses = Counter(repr(item) for spec in group for item in spec.fixed.items())
+        for spec in group:
+            spec.distinction = dict(i for i in spec.fixed.items() if uses[repr(i)] < len(group))
+    return specs
+
+
+def apply_defaults(node: Node, methods: Sequence[Spec]) -> None:
+    names = [name for spec in methods for name in spec.types]
+    for name, value in node.mapping(names, "defaults").items():
+        for spec in methods:
+            if name in spec.types and name not in spec.fixed | spec.sweep | spec.select:
+                spec.fixed[name] = spec.convert(name, value)
+
+
+def expand_all(
+    specs: Sequence[Spec], dataset: Entry[Any] | None = None
+) -> list[tuple[Spec, Entry[Any]]]:
+    expanded = {}
+    for spec in specs:
+        for entry in spec.expand(dataset):
+            if entry.title in expanded:
+                spec.node.fail(f"{entry.title} is listed twice: give one of them a label")
+            expanded[entry.title] = (spec, entry)
+    return list(expanded.values())
+
+
+def _read_spec(node: Node, kind: str, registry: Registry, datasets: Sequence[str]) -> Spec:
+    name_node = _name_of(node, kind)
+    name = name_node.text(f"a {kind}'s name")
+    with name_node.blamed():
+        cls = registry.find(kind, name)
+    try:
+        hints = typing.get_type_hints(cls, include_extras=True)
+    except NameError as error:
+        node.fail(f"the types of {cls.name}'s parameters cannot be read: {error}")
+    types = {f.name: hints[f.name] for f in dataclasses.fields(cls) if f.init}
+    spec = Spec(node, cls, cls.name, types)
+    if not node.is_mapping:
+        return spec
+
+    given = node.mapping([*types, *_OPTIONS[kind]], cls.name)
+    options = {key: given.pop(key) for key in _OPTIONS[kind] if key in given}
+    spec.fixed = {key: spec.convert(key, value) for key, value in given.items()}
+    spec.select_by = options.get("select_by")
+    if "label" in options:
+        spec.label = options["label"].text("label")
+    if "sweep" in options:
+        spec.sweep = _read_grid(options["sweep"], spec, "sweep")
+    if "select" in options:
+        spec.select = _read_grid(options["select"], spec, "select")
+    if "per_dataset" in options:
+        for key, values in options["per_dataset"].pairs("per_dataset"):
+            pinned = spec.per_dataset[key.one_of(datasets, "dataset of this experiment")] = {}
+            for parameter, value in values.mapping(types, cls.name).items():
+                if parameter in spec.sweep:
+                    value.fail(f"{parameter} is swept, so per_dataset cannot set it")
+                pinned[parameter] = spec.convert(parameter, value)
+    return spec
+
+
+def _name_of(node: Node, kind: str) -> Node:
+    if not node.is_mapping:
+        return node
+    for key, value in node.pairs(f"a {kind}"):
+        if fold(key.text("a key")) == "name":
+            return value
+    node.fail(f"a {kind} needs 'name', as in {{name: ..., parameter: value}}")
+
+
+def _read_grid(node: Node, spec: Spec, what: str) -> dict[str, list[Any]]:
+    grid = {}
+    for name, values in node.mapping(spec.types, spec.cls.name).items():
+        if name in spec.fixed | spec.sweep:
+            values.fail(f"{name} is in {what}, but already has a value")
+        if not values.is_list:
+            values.fail(f"{what} takes a list of values for {name}, such as [1, 2]")
+        grid[name] = [spec.convert(name, value) for value in values.items(name)]
+        if len(set(map(repr, grid[name]))) < len(grid[name]):
+            values.fail(f"{what} lists a value of {name} twice")
+    return grid
+
+
+def _grid(axes: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]

@@ -1,0 +1,131 @@
+"""Reads a suite file, and checks all of it before anything runs."""
+
+import importlib.resources
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveInt
+
+from .._errors import InputError
+from .._names import match
+from .._registry import Registry
+from ..task import Task
+from . import document
+from .display import read_plots, read_published
+from .document import Node
+from .entries import Spec, apply_defaults, expand_all, read_specs
+from .model import Cell, Entry, Experiment, Suite
+
+MOST_EVALUATIONS = 1_000_000  # cells × seeds × candidates
+
+_PARTS = ["datasets", "methods", "tasks"]
+_EXPERIMENT_KEYS = ["name", "description", "seeds", *_PARTS, "defaults", "published", "plots"]
+
+
+def bundled_suites() -> dict[str, Path]:
+    folder = Path(str(importlib.resources.files("benchkit_suites")))
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def find_suite(given: str | Path) -> Path:
+    if Path(given).is_file():
+        return Path(given)
+    bundled = bundled_suites()
+    try:
+        return bundled[match(str(given), bundled, "bundled suite")]
+    except InputError as error:
+        raise InputError(f"there is no file {given}, and it is an {error}") from None
+
+
+def load_suite(path: Path, registry: Registry, seeds: int | None = None) -> Suite:
+    """`seeds` is what the run will use in place of the suite's, and counts for its size."""
+    root = document.read(path)
+    given = root.mapping(["name", "seeds", "plugins", "experiments"], "a suite", ["experiments"])
+    name = given["name"].text("name") if "name" in given else path.stem
+    if "name" in given and not re.fullmatch(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,99}', name):
+        given["name"].fail(f"the suite's name names its results folder, so it cannot be {name!r}")
+    for item in given["plugins"].items("plugins") if "plugins" in given else []:
+        file = path.parent / item.text("a plugin file")
+        with item.blamed():
+            registry.add_file(file)
+
+    suite_seeds = _seeds(given, 1)
+    experiments: dict[str, Experiment] = {}
+    evaluations = 0
+    for node in given["experiments"].items("experiments"):
+        parts = node.mapping(_EXPERIMENT_KEYS, "an experiment", ["name", *_PARTS])
+        title = parts["name"].text("name")
+        if title in experiments:
+            parts["name"].fail(f"there is already an experiment named {title!r}")
+        specs = _read_parts(parts, registry)
+        own_seeds = _seeds(parts, suite_seeds)
+        size = math.prod(sum(spec.size for spec in part) for part in specs)
+        evaluations += size * max(own_seeds, seeds or 0)
+        if evaluations > MOST_EVALUATIONS:
+            node.fail(
+                f"cells × seeds × candidates come to {evaluations:,}; "
+                f"the limit is {MOST_EVALUATIONS:,}"
+            )
+        cells = _cells(title, *specs)
+        experiments[title] = Experiment(
+            title,
+            parts["description"].text("description") if "description" in parts else "",
+            own_seeds,
+            cells,
+            read_published(parts["published"], cells) if "published" in parts else {},
+            read_plots(parts["plots"], cells) if "plots" in parts else [],
+        )
+    return Suite(name, path, list(experiments.values()))
+
+
+def _seeds(given: dict[str, Node], otherwise: int) -> int:
+    return given["seeds"].typed(PositiveInt, "seeds") if "seeds" in given else otherwise
+
+
+def _read_parts(
+    parts: dict[str, Node], registry: Registry
+) -> tuple[list[Spec], list[Spec], list[Spec]]:
+    datasets = read_specs(parts["datasets"], "dataset", registry)
+    names = [name for spec in datasets for name in (spec.label, spec.cls.name)]
+    methods = read_specs(parts["methods"], "method", registry, names)
+    if "defaults" in parts:
+        apply_defaults(parts["defaults"], methods)
+    return datasets, methods, read_specs(parts["tasks"], "task", registry, names)
+
+
+def _cells(
+    experiment: str, datasets: Sequence[Spec], methods: Sequence[Spec], tasks: Sequence[Spec]
+) -> list[Cell]:
+    cells = []
+    for _, dataset in expand_all(datasets):
+        rows, columns = expand_all(methods, dataset), expand_all(tasks, dataset)
+        for task_spec, task in columns:
+            selector = _selector(task_spec, [entry for _, entry in columns])
+            references = task.plugin.references()
+            for method_spec, method in rows:
+                selects = len(method.candidates) > 1
+                if selects and not (selector or task.plugin.has_validation):
+                    task_spec.node.fail(
+                        f"{task.label} has no validation data to select {method.label} on: "
+                        "give it select_by, naming another task of this experiment"
+                    )
+                if method.title in references:
+                    method_spec.node.fail(f"{method.title} is a row of {task.label}: add a label")
+                cells.append(Cell(experiment, dataset, method, task, selector if selects else None))
+            cells += [Cell(experiment, dataset, Entry(name, {}, ()), task) for name in references]
+    return cells
+
+
+def _selector(spec: Spec, tasks: Sequence[Entry[Any]]) -> Task | None:
+    if spec.select_by is None:
+        return None
+    name = spec.select_by.one_of([task.label for task in tasks], "task of this experiment")
+    chosen, *others = (task.plugin for task in tasks if task.label == name)
+    if others:
+        spec.select_by.fail(f"several tasks are called {name}: give the one you mean a label")
+    if not chosen.has_validation:
+        spec.select_by.fail(f"{name} has no validation data to select on")
+    return chosen

@@ -1,0 +1,137 @@
+"""A validated suite."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from .._digest import digest
+from .._errors import InputError
+from .._names import match
+from .._plugin import Plugin
+from ..dataset import Dataset
+from ..method import Method
+from ..task import Task
+
+P = TypeVar("P", bound=Plugin)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Generic[P]):
+    """A dataset, method or task as one row or column of a table."""
+
+    label: str
+    variant: Mapping[str, Any]
+    """The parameters that tell it from others of its label."""
+    candidates: Sequence[P]
+    """Several if a method selects; none for a task's reference row."""
+
+    @property
+    def plugin(self) -> P:
+        return self.candidates[0]
+
+    @property
+    def variant_text(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in sorted(self.variant.items()))
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.variant_text})" if self.variant else self.label
+
+    @property
+    def names(self) -> list[str]:
+        """What it may be called by."""
+        return [self.label, *(plugin.name for plugin in self.candidates[:1])]
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One number of a table, before seeds."""
+
+    experiment: str
+    dataset: Entry[Dataset]
+    method: Entry[Method]
+    task: Entry[Task]
+    selector: Task | None = None
+    """The task whose validation chooses among the candidates, if not the cell's own."""
+
+    @cached_property
+    def id(self) -> str:
+        return digest([self.experiment, self.dataset.title, self.method.title, self.task.title])
+
+    @property
+    def role(self) -> str:
+        if not self.method.candidates:
+            return "reference"
+        return "control" if self.method.plugin.control else "method"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A published result."""
+
+    value: float
+    deviation: float | None
+    source: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A metric against a swept parameter, with a panel for each value of another."""
+
+    task: str
+    metric: str
+    x: str
+    panels: str | None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    description: str
+    seeds: int
+    cells: Sequence[Cell]
+    published: Mapping[tuple[str, str], Figure]
+    """By cell id and metric."""
+    plots: Sequence[Plot]
+
+    def by_task(self) -> dict[str, list[Cell]]:
+        groups: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            groups.setdefault(cell.task.title, []).append(cell)
+        return groups
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    path: Path
+    experiments: Sequence[Experiment]
+
+    def seeded_cells(self) -> Iterator[tuple[Cell, int]]:
+        for experiment in self.experiments:
+            for cell in experiment.cells:
+                for seed in range(experiment.seeds):
+                    yield cell, seed
+
+    def narrowed(self, only: Mapping[str, Sequence[str]], seeds: int | None) -> "Suite":
+        """Keep the experiments, datasets and methods named under those words in `only`."""
+
+        def names(cell: Cell, kind: str) -> list[str]:
+            return [cell.experiment] if kind == "experiment" else getattr(cell, kind).names
+
+        cells = [cell for experiment in self.experiments for cell in experiment.cells]
+        kept = set(cells)
+        for kind, given in only.items():
+            if given:
+                valid = [name for cell in cells for name in names(cell, kind)]
+                wanted = {match(name, valid, kind) for name in given}
+                kept = {cell for cell in kept if wanted.intersection(names(cell, kind))}
+        if not kept:
+            raise InputError("no cell of the suite passes all of these filters")
+        narrowed = [
+            replace(e, cells=[c for c in e.cells if c in kept], seeds=seeds or e.seeds)
+            for e in self.experiments
+        ]
+        return replace(self, experiments=[e for e in narrowed if e.cells])

@@ -1,0 +1,179 @@
+# The experiments of Deep MinCut and Graph InfoClust, beside the published figures.
+# docs/protocols.md gives the choices that the papers leave open.
+name: paper
+seeds: 3
+experiments:
+  - name: deep-mincut
+    description: >
+      Deep MinCut's Tables 2 and 3: 128 dimensions, 3,000 epochs (GIC keeps its early stopping),
+      50 splits with 10% of labels. Wiki's nodes keep their first label only.
+    datasets: [cora, citeseer, pubmed, wiki]
+    defaults: {dim: 128}
+    methods: &deep-mincut-methods
+      - {name: dmc, epochs: 3000}
+      - gic
+      - {name: dgi, epochs: 3000, patience: null}
+      - spectral
+      - deepwalk
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: classification, split: ratio, train: 0.1, repeats: 50, multi_label: first}
+      - {name: clustering, multi_label: first}
+    published:
+      - source: Deep MinCut, Table 2, which does not state its share of labels.
+        task: classification
+        metric: accuracy
+        values:
+          dmc: {cora: 0.839, citeseer: 0.713, pubmed: 0.833, wiki: 0.659}
+          dgi: {cora: 0.813, citeseer: 0.711, pubmed: 0.835, wiki: 0.568}
+          spectral: {cora: 0.303, citeseer: 0.206, pubmed: 0.397, wiki: 0.581}
+          deepwalk: {cora: 0.670, citeseer: 0.479, pubmed: 0.722, wiki: 0.491}
+      - source: &table-3 Deep MinCut, Table 3.
+        task: clustering
+        metric: nmi
+        values:
+          dmc: &dmc-nmi {cora: 0.429, citeseer: 0.212, pubmed: 0.215, wiki: 0.286}
+          dgi: {cora: 0.061, citeseer: 0.059, pubmed: 0.172, wiki: 0.272}
+      - source: *table-3
+        task: clustering
+        metric: homogeneity
+        values:
+          dmc: &dmc-homogeneity {cora: 0.475, citeseer: 0.264, pubmed: 0.277, wiki: 0.339}
+          dgi: {cora: 0.068, citeseer: 0.067, pubmed: 0.191, wiki: 0.345}
+
+  - name: deep-mincut-communities
+    description: The same fits, judged by their own communities (up to 128) in place of k-means.
+    datasets: [cora, citeseer, pubmed, wiki]
+    defaults: {dim: 128}
+    methods:
+      - {name: dmc, epochs: 3000}
+      - gic
+    tasks:
+      - {name: clustering, assign: own, multi_label: first}
+    published:
+      - {source: *table-3, task: clustering, metric: nmi, values: {dmc: *dmc-nmi}}
+      - {source: *table-3, task: clustering, metric: homogeneity, values: {dmc: *dmc-homogeneity}}
+
+  - name: deep-mincut-multi-label
+    description: The same fits on Wiki, with all of each node's labels.
+    datasets: [wiki]
+    defaults: {dim: 128}
+    methods: *deep-mincut-methods
+    tasks:
+      - {name: classification, split: ratio, train: 0.1, repeats: 10}
+
+  - name: infoclust-classification
+    description: >
+      Graph InfoClust's classification: 64 dimensions, the largest component, 20 training and
+      30 validation nodes for each class, GIC at its defaults.
+    datasets:
+      - {name: cora, largest_component: true}
+      - {name: citeseer, largest_component: true}
+      - {name: pubmed, largest_component: true}
+    defaults: {dim: 64}
+    methods: &infoclust-methods
+      - dmc
+      - gic
+      - {name: dgi, patience: 50}
+      - spectral
+      - deepwalk
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: classification, label: balanced, split: balanced, repeats: 20}
+      - {name: classification, label: imbalanced, split: imbalanced, repeats: 20}
+    published:
+      - &infoclust-accuracy
+        source: >
+          Graph InfoClust, after selecting alpha, beta and K; quoted by leaderboards that do not
+          say which of the two splits it is for.
+        task: balanced
+        metric: accuracy
+        values:
+          gic: {cora: [0.817, 0.015], citeseer: [0.719, 0.014], pubmed: [0.774, 0.019]}
+      - {<<: *infoclust-accuracy, task: imbalanced}
+
+  - name: infoclust-planetoid
+    description: The Planetoid split at 64 dimensions, and DGI as its authors ran it.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 64}
+    methods:
+      - dmc
+      - gic
+      - {name: dgi, patience: 50}
+      - {name: dgi, label: dgi-512, dim: 512, patience: 20}
+      - spectral
+      - deepwalk
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: classification, split: planetoid}
+    published:
+      - source: Quoted second-hand from the literature, each with its own dimension and probe.
+        task: classification
+        metric: accuracy
+        values:
+          dgi-512: {cora: 0.823, citeseer: 0.718, pubmed: 0.768}
+          deepwalk: {cora: 0.672, citeseer: 0.432, pubmed: 0.653}
+          features: {cora: 0.479, citeseer: 0.493, pubmed: 0.691}
+
+  - name: infoclust-links
+    description: Graph InfoClust's link prediction, at 16 dimensions, scored by cosine.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 16}
+    methods: *infoclust-methods
+    tasks:
+      - {name: link-prediction, validation: 0.05, test: 0.1, scorer: cosine}
+    published:
+      - source: &infoclust Graph InfoClust, after selecting alpha, beta and K; quoted second-hand.
+        task: link-prediction
+        metric: auc
+        values:
+          gic: {cora: 0.935, citeseer: 0.970, pubmed: 0.937}
+      - source: *infoclust
+        task: link-prediction
+        metric: ap
+        values:
+          gic: {cora: 0.933, citeseer: 0.968, pubmed: 0.935}
+      - source: &baselines Quoted second-hand from the literature, each with its own dimension.
+        task: link-prediction
+        metric: auc
+        values: {spectral: {cora: 0.846}, deepwalk: {cora: 0.831}}
+      - source: *baselines
+        task: link-prediction
+        metric: ap
+        values: {spectral: {cora: 0.885}, deepwalk: {cora: 0.850}}
+
+  - name: infoclust-clustering
+    description: Graph InfoClust's clustering, by k-means at 32 dimensions.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 32}
+    methods: *infoclust-methods
+    tasks:
+      - clustering
+    published:
+      - &notebook
+        source: One saved run in the authors' notebook, at 64 dimensions and K = 7.
+        task: clustering
+        metric: accuracy
+        values: {gic: {cora: 0.720}}
+      - {<<: *notebook, metric: nmi, values: {gic: {cora: 0.535}}}
+      - {<<: *notebook, metric: ari, values: {gic: {cora: 0.494}}}
+
+  - name: sbm
+    description: >
+      Deep MinCut's Figures 3 and 5: embedding size against the number of communities, each of
+      100 nodes. Every seed is a new graph.
+    seeds: 100
+    datasets:
+      - {name: sbm, size: 100, sweep: {p: [0.3, 0.4, 0.5], communities: [5, 10, 20]}}
+    methods:
+      - {name: spectral, objective: mincut, sweep: {dim: [2, 5, 10, 20, 40]}}
+    tasks:
+      - sbm-link-roc
+    plots:
+      - {x: dim, metric: auc, panels: p}
