@@ -1,0 +1,68 @@
+"""The keys under which fits, scores and rows are stored. None holds a path or an order."""
+
+import importlib.metadata
+import inspect
+from functools import cache
+
+from .. import __version__
+from .._digest import digest
+from .._plugin import Plugin, parameters
+from .._suite.model import Cell
+from . import inputs, selection
+from .jobs import Settings
+from .sources import is_installed, source_digest
+
+_LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "torch")
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {"benchkit": __version__} | {n: importlib.metadata.version(n) for n in _LIBRARIES}
+
+
+class Keys:
+    """Made once per run, since it reads each plugin's source once."""
+
+    def __init__(self) -> None:
+        self._code: dict[type[Plugin], str] = {}
+        self._recipes: dict[Cell, str] = {}
+        self._inputs = digest([library_versions(), inspect.getsource(inputs)])
+        self._selection = digest(inspect.getsource(selection))
+
+    def plugin(self, plugin: Plugin) -> str:
+        """Its source and its parameters after defaults."""
+        cls = type(plugin)
+        if cls not in self._code:
+            installed = [name for name in cls.depends if is_installed(name)]
+            source = source_digest(cls, set(cls.depends).difference(installed))
+            self._code[cls] = digest([source, {name: _versions(name) for name in installed}])
+        return digest([self._code[cls], parameters(plugin)])
+
+    def fit(self, method: Plugin, graph: str, seed: int, settings: Settings) -> str:
+        device_type = settings.device.partition(":")[0]
+        return digest(
+            [self.plugin(method), graph, seed, device_type, settings.threads, self._inputs]
+        )
+
+    def recipe(self, cell: Cell) -> str:
+        """All that a cell's rows depend on but the data and the machine, so needing neither."""
+        if cell not in self._recipes:
+            self._recipes[cell] = digest(
+                [
+                    [cell.dataset.plugin.name, parameters(cell.dataset.plugin)],
+                    sorted(map(self.plugin, cell.method.candidates)),
+                    [self.plugin(task) for task in (cell.task.plugin, cell.selector) if task],
+                    [self._inputs, self._selection],
+                ]
+            )
+        return self._recipes[cell]
+
+
+def _versions(package: str) -> dict[str, str]:
+    names = _distributions().get(package.partition(".")[0], [])
+    return {name: importlib.metadata.version(name) for name in names}
+
+
+@cache
+def _distributions() -> dict[str, list[str]]:
+    return dict(importlib.metadata.packages_distributions())

@@ -1,0 +1,131 @@
+"""From cells to evaluations, a dataset and a seed at a time, so that few graphs are held at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .._digest import derive_seed, digest
+from .._errors import InputError
+from .._plugin import parameters
+from .._suite.model import Cell, Suite
+from ..dataset import Data, Dataset
+from ..method import Method
+from ..task import Problem, Task
+from .evaluation import Evaluation
+from .jobs import Outcome, Request, Settings
+from .keys import Keys, library_versions
+from .worker import epochs_of
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    problem: Problem
+    graph_key: str
+    split_key: str
+    task_key: str
+
+
+class Plan:
+    def __init__(self, suite: Suite, keys: Keys, settings: Settings) -> None:
+        """Loads every dataset once, so that a missing file is reported before any training."""
+        self._keys, self._settings = keys, settings
+        self._cells: dict[str, dict[int, list[Cell]]] = {}
+        self._datasets: dict[str, Dataset] = {}
+        self.fingerprints: dict[str, str] = {}
+        """By the dataset's name and parameters: the hash of its data at seed 0."""
+        for cell, seed in suite.seeded_cells():
+            name = _full_name(cell.dataset.plugin)
+            self._datasets[name] = cell.dataset.plugin
+            self._cells.setdefault(name, {}).setdefault(seed, []).append(cell)
+
+        faults, self._first = [], {}
+        for name, dataset in self._datasets.items():
+            try:
+                data = self._first[name] = _load(dataset, 0)
+            except InputError as error:
+                faults.append(f"dataset {dataset.name}: {error}")
+            except Exception as error:  # a fault in a plugin costs only its own cells
+                self._first[name] = Outcome.from_error(error)
+            else:
+                self.fingerprints[name] = digest(data)
+        if faults:
+            raise InputError("\n".join(dict.fromkeys(faults)))
+
+    def batches(self) -> Iterator[list[Evaluation]]:
+        """The evaluations that share one dataset and seed, and so may share fits."""
+        for name, by_seed in self._cells.items():
+            data = self._first.pop(name)
+            for seed, cells in sorted(by_seed.items()):
+                if seed and self._datasets[name].random:
+                    try:
+                        data = _load(self._datasets[name], seed)
+                    except Exception as error:
+                        data = Outcome.from_error(error)
+                tasks = {
+                    self._keys.plugin(task): task
+                    for cell in cells
+                    for task in (cell.task.plugin, cell.selector)
+                    if task
+                }
+                prepared = {key: _prepare(task, key, data, seed) for key, task in tasks.items()}
+                yield [self._evaluation(cell, seed, prepared) for cell in cells]
+
+    def _evaluation(
+        self, cell: Cell, seed: int, prepared: dict[str, _Prepared | Outcome]
+    ) -> Evaluation:
+        recipe = self._keys.recipe(cell)
+        # In an order of their own, so that not even a tie depends on how the suite lists them.
+        subjects: Sequence[Method | str] = sorted(
+            cell.method.candidates, key=lambda m: (epochs_of(m) or 0, digest(parameters(m)))
+        ) or [cell.method.label]
+        stages, split = [], ""
+        for task in filter(None, (cell.task.plugin, cell.selector)):
+            ready = prepared[self._keys.plugin(task)]
+            if isinstance(ready, Outcome):
+                return Evaluation(cell, seed, digest([recipe, ready]), recipe, setback=ready)
+            stages.append([self._request(subject, task, ready, seed) for subject in subjects])
+            split = split or ready.split_key
+        key = digest([recipe, [request.key for stage in stages for request in stage]])
+        selecting = stages[1] if cell.selector else ()
+        return Evaluation(cell, seed, key, recipe, split, stages[0], selecting)
+
+    def _request(self, subject: Method | str, task: Task, ready: _Prepared, seed: int) -> Request:
+        if isinstance(subject, str):
+            fit_key = digest([subject, ready.graph_key, seed, library_versions()])
+        else:
+            fit_key = self._keys.fit(subject, ready.graph_key, seed, self._settings)
+        key = digest([fit_key, ready.task_key, ready.split_key])
+        return Request(key, fit_key, subject, task, ready.problem, ready.graph_key)
+
+
+def share_fits(requests: Iterable[Request]) -> list[list[Request]]:
+    """Group requests that one fit can answer: the same graph and method, but for its epochs."""
+    groups: dict[tuple[object, ...], list[Request]] = {}
+    for request in requests:
+        subject = request.subject
+        settings = parameters(subject) if isinstance(subject, Method) else {}
+        if isinstance(subject, Method) and epochs_of(subject) is not None:
+            settings.pop("epochs", None)
+        groups.setdefault((request.graph_key, type(subject), digest(settings)), []).append(request)
+    return list(groups.values())
+
+
+def _full_name(dataset: Dataset) -> str:
+    return f"{dataset.name}({', '.join(f'{k}={v!r}' for k, v in parameters(dataset).items())})"
+
+
+def _load(dataset: Dataset, seed: int) -> Data:
+    data = dataset.load(derive_seed("dataset", seed))
+    if not isinstance(data, Data):
+        raise TypeError(f"{dataset.name} returned {type(data).__name__}, not benchkit.Data")
+    return data.largest_component() if dataset.largest_component else data
+
+
+def _prepare(task: Task, key: str, data: Data | Outcome, seed: int) -> _Prepared | Outcome:
+    if isinstance(data, Outcome):
+        return data
+    try:
+        # One seed for all tasks, so that those which split alike share their fits.
+        problem = task.prepare(data, derive_seed("task", seed))
+        return _Prepared(problem, digest(problem.graph), digest(problem.held_out), key)
+    except Exception as error:
+        return Outcome.from_error(error)

@@ -1,0 +1,37 @@
+"""tables.md."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote
+
+from .._suite.model import Suite
+from .tables import LEGEND, Table
+
+# An underscore inside a word and a bracket that starts no link are plain text as they are.
+_MARKUP = re.compile(r"[\\`*<>|#~$&]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[-+]")
+
+
+def render(
+    suite: Suite, tables: Mapping[str, Sequence[Table]], images: Mapping[str, Sequence[str]]
+) -> str:
+    blocks = [f"# {escape(suite.name)}", LEGEND]
+    for experiment in suite.experiments:
+        blocks.append(f"## {escape(experiment.name)}")
+        blocks.append(f"{escape(experiment.description)} Seeds: {experiment.seeds}.".strip())
+        blocks += [f"![plot]({quote(image)})" for image in images[experiment.name]]
+        for table in tables[experiment.name]:
+            rule = "|---|" + "---:|" * (len(table.header) - 1)
+            blocks.append(f"### {escape(table.title)}")
+            blocks.append("\n".join([_row(table.header), rule, *map(_row, table.rows)]))
+            blocks.append("\n".join(f"- {escape(note)}" for note in table.notes))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def escape(text: str) -> str:
+    entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+    return _MARKUP.sub(lambda m: entities.get(m[0], f"\\{m[0]}"), " ".join(text.split()))
+
+
+def _row(cells: Iterable[str]) -> str:
+    # A number's minus sign starts no list inside a table.
+    return "| " + " | ".join(escape(cell).replace("\\-", "-", 1) for cell in cells) + " |"

@@ -1,0 +1,110 @@
+"""What a run prints: progress on standard error, tables on standard output."""
+
+import sys
+import time
+from collections import Counter
+from datetime import timedelta
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from .._results.records import Record
+from .._results.summary import Summaries
+from .._suite.model import Cell, Suite
+from .tables import tables_of
+
+_SECONDS_BETWEEN_LINES = 1.0
+_WIDTH_OF_A_LOG = 500
+
+
+def console(stderr: bool = False, quiet: bool = False) -> Console:
+    """Prints text as it is, and leaves wrapping to the terminal."""
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else _WIDTH_OF_A_LOG
+    return Console(
+        stderr=stderr, quiet=quiet, width=width, markup=False, emoji=False, highlight=False
+    )
+
+
+class Progress:
+    """A bar with the time left on a terminal; elsewhere, plain lines, at most one a second."""
+
+    def __init__(self, total: int, quiet: bool) -> None:
+        self.counts: Counter[str] = Counter()
+        self._total, self._console = total, console(stderr=True, quiet=quiet)
+        self._said: set[str] = set()
+        self._start, self._last_line = time.monotonic(), -float("inf")
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.fields[left]} left"),
+            progress.TextColumn("{task.description}", markup=False),
+            console=self._console,
+            disable=quiet or not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("starting", total=total, left="?")
+
+    def __enter__(self) -> "Progress":
+        if not self._bar.disable:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def say(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._console.print(message, soft_wrap=True)
+
+    def reused(self) -> None:
+        self.counts["reused"] += 1
+        self._bar.advance(self._task)
+
+    def finished(self, cell: Cell, record: Record) -> None:
+        self.counts["failed" if record.failed else record["status"]] += 1
+        subject = f"{cell.method.title} on {cell.dataset.title}"
+        place = f"{cell.experiment}: {subject}, {cell.task.title}"
+        if record.failed:
+            self.say(f"{record['status']}: {place}: {record['reason']}")
+        if record["warnings"]:
+            self.say(f"warning: {subject}: {record['warnings']}")
+
+        now, done = time.monotonic(), self.counts.total()
+        each = (now - self._start) / (done - self.counts["reused"])
+        left = timedelta(seconds=round(each * (self._total - done)))
+        self._bar.update(self._task, advance=1, description=subject, left=left)
+        if self._bar.disable and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            line = f"[{done}/{self._total}] {place}, seed {record['seed']}: {record['status']}"
+            self._console.print(line, soft_wrap=True)
+
+
+def print_tables(suite: Suite, summaries: Summaries) -> None:
+    """Each task's primary metric; the files have the rest."""
+    out = console()
+    for experiment in suite.experiments:
+        for table in tables_of(experiment, summaries):
+            if table.primary:
+                shown = Table(box=box.SIMPLE_HEAD)
+                for index, name in enumerate(table.header):
+                    justify = "right" if index else "left"
+                    shown.add_column(Text(name), justify=justify, overflow="fold")  # type: ignore[arg-type]
+                for row in table.rows:
+                    shown.add_row(*map(Text, row))
+                out.print(f"{experiment.name}, {table.title}", style="bold")
+                out.print(shown)
+
+
+def print_size(suite: Suite) -> None:
+    out = console()
+    for experiment in suite.experiments:
+        candidates = sum(len(cell.method.candidates) for cell in experiment.cells)
+        out.print(
+            f"{experiment.name}: {len(experiment.cells)} cells × {experiment.seeds} seeds, "
+            f"at most {candidates * experiment.seeds} fits"
+        )

@@ -1,0 +1,58 @@
+"""CSV files whose text a spreadsheet will not take for a formula."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from .._errors import InputError
+from .._files import replacing
+
+Row = dict[str, str]
+
+_NEEDS_QUOTE = re.compile(r"[=+@'\t\r]|-(?![0-9.]+(e[-+]?[0-9]+)?$)")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        values = (row.get(column, "") for column in columns)
+        writer.writerow(f"'{v}" if _NEEDS_QUOTE.match(v) else v for v in values)
+    content = text.getvalue().encode()
+    with replacing(path) as temporary:
+        temporary.write_bytes(gzip.compress(content, 6, mtime=0) if _zipped(path) else content)
+
+
+def read_csv(path: Path, columns: Sequence[str], numbers: Sequence[str] = ()) -> list[Row]:
+    """The rows, or none if there is no such file. `numbers` are columns to check for being so."""
+    if not path.exists():
+        return []
+    rows, line = [], 0
+    try:
+        with (gzip.open if _zipped(path) else open)(path, "rt", encoding="utf-8-sig") as file:
+            reader = csv.DictReader(file)
+            if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
+                raise ValueError(f"no comma-separated column {missing[0]!r}")
+            for row in reader:
+                line = reader.line_num
+                if None in row or None in row.values():
+                    raise ValueError("the row and the header differ in length")
+                for name in numbers:
+                    float(row.get(name) or 0)
+                if any(row.values()):
+                    rows.append({name: row[name].removeprefix("'") for name in columns})
+    except (ValueError, EOFError, csv.Error, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(
+            f"{path}:{line or 1}: not as benchkit wrote it ({error}). "
+            "Restore the file, or choose another folder with --out"
+        ) from None
+    return rows
+
+
+def _zipped(path: Path) -> bool:
+    return path.suffix == ".gz"
