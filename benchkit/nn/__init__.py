@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ._cuts import Cuts
     from ._encoders import GCN, Lookup
-    from ._infomax import Infomax, contrast
-    from ._kmeans import soft_kmeans
+    from ._infomax import Infomax
+    from ._kmeans import own_centres, soft_kmeans
     from ._ops import gumbel_softmax
     from ._sparse import SparseMatrix, normalized_adjacency
     from ._training import train
@@ -22,9 +22,9 @@ __all__ = [
     "Infomax",
     "Lookup",
     "SparseMatrix",
-    "contrast",
     "gumbel_softmax",
     "normalized_adjacency",
+    "own_centres",
     "soft_kmeans",
     "train",
 ]

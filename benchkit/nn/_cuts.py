@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from ._ops import argmax
+from . import _ops
+from ._cpu import cuts as kernels
+from ._ops import array
 from ._sparse import SparseMatrix
 
 
@@ -18,41 +21,41 @@ class Cuts:
 
     def __init__(self, adjacency: sp.csr_array, device: str) -> None:
         # A quadratic form sees only the symmetric part, which halves the gradient's work.
-        symmetric = ((adjacency + adjacency.T) / 2).tocoo()
-        self._symmetric = SparseMatrix(symmetric, device)
-        self._sources = torch.tensor(symmetric.row, dtype=torch.int64, device=device)
-        self._targets = torch.tensor(symmetric.col, dtype=torch.int64, device=device)
-        self._weights = torch.tensor(symmetric.data, dtype=torch.float32, device=device)
+        self._symmetric = SparseMatrix((adjacency + adjacency.T) / 2, device)
         self._degrees = torch.tensor(abs(adjacency).sum(axis=0), dtype=torch.float32, device=device)
 
-    def soft(self, memberships: Tensor) -> tuple[Tensor, Tensor]:
-        """d and q of the memberships as they are."""
+    def of(self, memberships: Tensor) -> tuple[Tensor, Tensor]:
+        """d and q."""
         return (memberships * (self._symmetric @ memberships)).sum(0), self._degrees @ memberships
 
-    def straight_through(self, memberships: Tensor) -> tuple[Tensor, Tensor]:
-        """d and q with each node in its likeliest community; the gradient skips that rounding."""
-        return _StraightThrough.apply(self, memberships)
+    def of_sample(self, logits: Tensor, temperature: float, hard: bool) -> tuple[Tensor, Tensor]:
+        """d and q of P = Gumbel-softmax(logits).
+
+        If `hard`, each row of P is rounded to one-hot, and the gradient skips that rounding.
+        """
+        if len(logits) != len(self._degrees):
+            raise ValueError(f"{len(logits)} rows of logits for {len(self._degrees)} nodes")
+        if hard and _ops.has_kernels(logits):
+            return _HardSample.apply(self, logits, temperature)
+        p = _ops.gumbel_softmax(logits, temperature)
+        if hard:
+            one_hot = torch.zeros_like(p).scatter_(1, p.argmax(1, keepdim=True), 1)
+            p = one_hot + (p - p.detach())
+        return self.of(p)
 
 
-class _StraightThrough(torch.autograd.Function):
-    """With one-hot rows, the values and the gradient each take one pass over the edges."""
+class _HardSample(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, cuts: Cuts, logits: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
+        p = array(_ops.gumbel_softmax(logits, temperature))
+        assignment = cuts._symmetric._arrays, array(cuts._degrees), p.argmax(axis=1)
+        ctx.state = *assignment, p, np.float32(1 / temperature)
+        d, q = np.zeros((2, p.shape[1]))
+        kernels.measure(*assignment, d, q)
+        return logits.new_tensor(d), logits.new_tensor(q)
 
     @staticmethod
-    def forward(ctx: Any, cuts: Cuts, memberships: Tensor) -> tuple[Tensor, Tensor]:
-        community = argmax(memberships)
-        ctx.cuts, ctx.far_end = cuts, community.index_select(0, cuts._targets)
-        inside = cuts._weights * (community.index_select(0, cuts._sources) == ctx.far_end)
-        zeros = memberships.new_zeros(memberships.shape[1])
-        return (
-            zeros.scatter_add(0, ctx.far_end, inside),
-            zeros.scatter_add(0, community, cuts._degrees),
-        )
-
-    @staticmethod
-    def backward(ctx: Any, grad_d: Tensor, grad_q: Tensor) -> tuple[None, Tensor]:
-        cuts = ctx.cuts
-        grad = torch.outer(cuts._degrees, grad_q)
-        positions = torch.add(ctx.far_end, cuts._sources, alpha=len(grad_q))
-        pull = cuts._weights * (2 * grad_d).index_select(0, ctx.far_end)
-        grad.view(-1).scatter_add_(0, positions, pull)
-        return None, grad
+    def backward(ctx: Any, grad_d: Tensor, grad_q: Tensor) -> tuple[None, Tensor, None]:
+        out = grad_d.new_empty(ctx.state[-2].shape)
+        kernels.backward(*ctx.state, array(grad_d), array(grad_q)[None], out.numpy())
+        return None, out, None

@@ -45,29 +45,13 @@ class GCN(torch.nn.Module):
     def forward(self) -> Tensor:
         if self._propagated is not None:
             return self.bias.addmm(self._propagated, self.weight)
-        return self._convolve(self._features @ self.weight)
+        return self._propagate.affine(self._features @ self.weight, self.bias)
 
-    def with_shuffled(self, order: Tensor) -> tuple[Tensor, Tensor]:
-        """The outputs for X and for X[order], where `order` is a permutation."""
+    def with_shuffled(self) -> tuple[Tensor, Tensor]:
+        """The outputs for X, and for X with its rows freshly shuffled."""
         projected = self._features @ self.weight
-        return self._convolve(projected), self._convolve(_Permute.apply(projected, order))
-
-    def _convolve(self, projected: Tensor) -> Tensor:
-        return (self._propagate @ projected).add_(self.bias)
-
-
-class _Permute(torch.autograd.Function):
-    """x[order]. No row repeats, so the gradient is a lookup too, not a scattered sum."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, order: Tensor) -> Tensor:
-        ctx.inverse = torch.empty_like(order)
-        ctx.inverse[order] = torch.arange(len(order), device=order.device)
-        return x.index_select(0, order)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
-        return grad.index_select(0, ctx.inverse), None
+        order = torch.randperm(len(projected), device=projected.device)
+        return self._propagate._affine_twice(projected, self.bias, order)
 
 
 def _on_device(features: Any, device: str) -> SparseMatrix | Tensor:

@@ -1,54 +1,56 @@
 """Operations on matrices that use a compiled kernel on the CPU and plain torch elsewhere."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from . import _kernels
+from ._cpu import rows
+
+
+def has_kernels(x: Tensor) -> bool:
+    return x.is_cpu and x.dtype == torch.float32
+
+
+def array(x: Tensor) -> np.ndarray:
+    return x.contiguous().numpy(force=True)
+
+
+def scratch(*shape: int) -> np.ndarray:
+    """Uninitialised memory for a kernel. torch aligns it to the cache's lines; NumPy would not."""
+    return torch.empty(shape, dtype=torch.float32).numpy()
 
 
 def gumbel_softmax(logits: Tensor, temperature: float = 1.0) -> Tensor:
     """softmax((logits + Gumbel noise) / temperature) by rows, drawn from torch's generator."""
-    return softmax(gumbel_like(logits).add_(logits), 1 / temperature)
-
-
-def gumbel_like(x: Tensor) -> Tensor:
-    noise = x.new_empty(x.shape)
-    if not _has_kernels(x):
-        return noise.exponential_().clamp_(min=torch.finfo(x.dtype).tiny).log_().neg_()
-    _kernels.fill_gumbel(noise.numpy().ravel(), *torch.randint(2**32, (2,)).tolist())
-    return noise
-
-
-def softmax(logits: Tensor, scale: float) -> Tensor:
-    """softmax(scale · logits) by rows."""
-    return _Softmax.apply(logits, scale) if _has_kernels(logits) else (scale * logits).softmax(1)
+    if has_kernels(logits):
+        return _GumbelSoftmax.apply(logits, 1 / temperature)
+    exponential = torch.empty_like(logits).exponential_().clamp_(min=torch.finfo(logits.dtype).tiny)
+    return ((logits - exponential.log_()) / temperature).softmax(1)
 
 
 def prelu(x: Tensor, slope: Tensor) -> Tensor:
-    return _PReLU.apply(x, slope) if _has_kernels(x) else torch.prelu(x, slope)
+    return _PReLU.apply(x, slope) if has_kernels(x) else torch.prelu(x, slope)
 
 
-def argmax(x: Tensor) -> Tensor:
-    return torch.from_numpy(_array(x).argmax(1)) if _has_kernels(x) else x.argmax(1)
+def copy_if(condition: Tensor, sources: Iterable[Tensor], targets: Iterable[Tensor]) -> None:
+    """On a GPU, without reading the condition back."""
+    for source, target in zip(sources, targets, strict=True):
+        if not has_kernels(source):
+            torch.where(condition, source, target, out=target)
+        elif condition:
+            target.copy_(source)
 
 
-def _has_kernels(x: Tensor) -> bool:
-    return x.is_cpu and x.dtype == torch.float32
-
-
-def _array(x: Tensor) -> np.ndarray:
-    return x.detach().contiguous().numpy()
-
-
-class _Softmax(torch.autograd.Function):
+class _GumbelSoftmax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, scale: float) -> Tensor:
         ctx.scale = np.float32(scale)
+        step, start = torch.randint(2**32, (2,)).tolist()
         p = logits.new_empty(logits.shape)
-        _kernels.softmax(_array(logits), ctx.scale, p.numpy())
+        rows.gumbel_softmax(array(logits), ctx.scale, step | 1, start, p.numpy())
         ctx.save_for_backward(p)
         return p
 
@@ -56,7 +58,7 @@ class _Softmax(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         (p,) = ctx.saved_tensors
         out = p.new_empty(p.shape)
-        _kernels.softmax_backward(_array(p), _array(grad), ctx.scale, out.numpy())
+        rows.softmax_backward(array(p), array(grad), ctx.scale, out.numpy())
         return out, None
 
 
@@ -69,6 +71,6 @@ class _PReLU(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
         x, slope = ctx.saved_tensors
-        out = x.new_empty(x.shape)
-        total = _kernels.prelu_backward(_array(x), _array(grad), _array(slope)[0], out.numpy())
-        return out, slope.new_tensor([total])
+        out, shares = x.new_empty(x.shape), x.new_empty(len(x))
+        rows.prelu_backward(array(x), array(grad), array(slope)[0], out.numpy(), shares.numpy())
+        return out, shares.sum(0, keepdim=True)

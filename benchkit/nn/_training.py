@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from statistics import fmean
 
@@ -10,8 +10,9 @@ import torch
 from torch import Tensor
 
 from ..method import Context, Embedding
+from ._descent import Descent
 
-_State = dict[str, Tensor]
+_STRIDE = 32  # epochs that a GPU is given before its losses are read, which waits for it
 
 # A loss has not moved if its mean over a window fell by under 1% in at least 100 epochs.
 _WINDOW, _LEAST_FALL, _LEAST_EPOCHS = 10, 0.01, 100
@@ -32,49 +33,40 @@ def train(
     With `patience`, stop after that many epochs without a new lowest loss, and use the state
     that gave the lowest. `output` also serves the checkpoints, so it must draw no random numbers.
     """
-    optimizer = torch.optim.Adam(model.parameters(), lr=lr, fused=True)
+    descent = Descent(model, loss, lr, patience)
+    stride = 1 if descent.compiled else _STRIDE
     history: list[float] = []
-    lowest, best_epoch = math.inf, 0
-    best: _State | None = None
 
-    with _denormals_flushed():
-        for epoch in range(1, epochs + 1):
-            if epoch - 1 in context.checkpoints:
-                context.checkpoint(epoch - 1, _output_at(best, model, output))
-            optimizer.zero_grad()
-            value = loss()
-            history.append(value.item())
-            if not math.isfinite(history[-1]):
-                raise FloatingPointError(f"the loss is {history[-1]} at epoch {epoch}")
-            context.log(epoch=epoch, loss=history[-1])
-            if patience is not None:
-                if history[-1] < lowest:
-                    lowest, best_epoch, best = history[-1], epoch, _state_of(model)
-                elif epoch - best_epoch >= patience:
-                    break
-            value.backward()
-            optimizer.step()
-        final = _output_at(best, model, output)
+    def run_until(end: int) -> bool:
+        """Return whether training may go on."""
+        while len(history) < end:
+            steps = [descent.step() for _ in range(min(stride, end - len(history)))]
+            for value, waited in torch.stack(steps).tolist():
+                history.append(value)
+                if not math.isfinite(value):
+                    raise FloatingPointError(f"the loss is {value} at epoch {len(history)}")
+                context.log(epoch=len(history), loss=value)
+                if waited == patience:
+                    return False
+        return True
 
-    # Runs allowed this many epochs or more would all have ended here.
-    for epoch in context.checkpoints:
-        if len(history) <= epoch <= epochs:
-            context.checkpoint(epoch, final)
+    with denormals_flushed():
+        going = True
+        for end in sorted({epochs, *(epoch for epoch in context.checkpoints if epoch < epochs)}):
+            going = going and run_until(end)
+            embedding = _output_at(descent.kept, model, output)
+            context.checkpoint(end, embedding)
     _warn_if_stuck(history)
-    return final
-
-
-def _state_of(model: torch.nn.Module) -> _State:
-    return {name: value.clone() for name, value in model.state_dict().items()}
+    return embedding
 
 
 @torch.no_grad()
 def _output_at(
-    state: _State | None, model: torch.nn.Module, output: Callable[[], Embedding]
+    state: Mapping[str, Tensor], model: torch.nn.Module, output: Callable[[], Embedding]
 ) -> Embedding:
-    """The output in `state` (None: the present one), leaving the model as it was."""
-    present = _state_of(model)
-    model.load_state_dict(state or present)
+    """The output in `state`, leaving the model as it was."""
+    present = {name: value.clone() for name, value in model.state_dict().items()}
+    model.load_state_dict(state)
     model.eval()
     embedding = output()
     # The vectors may be a view of a parameter, which is about to change.
@@ -98,8 +90,10 @@ def _warn_if_stuck(history: list[float]) -> None:
 
 
 @contextmanager
-def _denormals_flushed() -> Iterator[None]:
+def denormals_flushed() -> Iterator[None]:
     """A sharp softmax makes denormal numbers, which CPUs compute with very slowly."""
+    # New threads inherit the setting for good, so torch's must exist first, in every job alike.
+    torch.zeros(2**16).sum()
     torch.set_flush_denormal(True)
     try:
         yield

@@ -28,7 +28,7 @@ class DeepGraphInfomax(benchkit.Method):
         model = nn.Infomax(graph.adjacency, features, self.dim, context.device)
         return nn.train(
             model,
-            lambda: model.global_loss(*model.real_and_fake()),
+            model.loss,
             lambda: benchkit.Embedding(scale_rows(model().numpy(force=True))),
             context,
             epochs=self.epochs,

@@ -36,8 +36,7 @@ class DeepMinCut(benchkit.Method):
         return self.encoder == "gcn"
 
     def loss(self, logits: "Tensor", cuts: "nn.Cuts") -> "Tensor":
-        p = nn.gumbel_softmax(logits, self.temperature)
-        d, q = cuts.straight_through(p) if self.straight_through else cuts.soft(p)
+        d, q = cuts.of_sample(logits, self.temperature, hard=self.straight_through)
         if self.objective == "mincut":
             return -d.sum()
         occupied = q > _EMPTY * q.sum()

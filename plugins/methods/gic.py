@@ -35,9 +35,8 @@ class GraphInfoClust(benchkit.Method):
 
     def loss(self, model: "nn.Infomax", start: "Tensor") -> "Tensor":
         real, fake = model.real_and_fake()
-        memberships, centres = nn.soft_kmeans(real, start, self.beta, _KMEANS_STEPS)
-        summaries = (memberships @ centres).sigmoid()
-        cluster_loss = nn.contrast((real * summaries).sum(1), (fake * summaries).sum(1))
+        centres = nn.own_centres(real, start, self.beta, _KMEANS_STEPS)
+        cluster_loss = model.local_loss(real, fake, centres)
         return self.alpha * model.global_loss(real, fake) + (1 - self.alpha) * cluster_loss
 
     def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:

@@ -1,0 +1,46 @@
+"""Products of matrices small enough for the first-level cache."""
+
+import numpy as np
+from numpy import ndarray
+
+from .compiling import inlined, kernel
+from .simd import load, store, zeros
+
+_TILE = 16
+
+
+@kernel
+def multiply(a: ndarray, b: ndarray, out: ndarray, add: bool) -> None:
+    """out = a · b, or out += a · b. Surplus rows and columns of `a` are ignored."""
+    for j in range(0, b.shape[1], _TILE):
+        _tiles(a, b, out, add, j)
+
+
+@inlined
+def _tiles(a: ndarray, b: ndarray, out: ndarray, add: bool, j: int) -> None:
+    """Four rows at a time, whose sums stay in registers."""
+    zero, last = zeros(_TILE), len(out) - 1
+    for row in range(0, len(out), 4):
+        # Past the end the last row is done again, to the same result.
+        r0, r1 = np.uint64(row), np.uint64(min(row + 1, last))
+        r2, r3 = np.uint64(min(row + 2, last)), np.uint64(min(row + 3, last))
+        s0 = s1 = s2 = s3 = zero
+        if add:
+            s0, s1 = load(out, r0, j, zero), load(out, r1, j, zero)
+            s2, s3 = load(out, r2, j, zero), load(out, r3, j, zero)
+        for t in range(len(b)):
+            x = load(b, t, j, zero)
+            s0, s1 = s0 + x * a[r0, t], s1 + x * a[r1, t]
+            s2, s3 = s2 + x * a[r2, t], s3 + x * a[r3, t]
+        store(out, r0, j, s0)
+        store(out, r1, j, s1)
+        store(out, r2, j, s2)
+        store(out, r3, j, s3)
+
+
+@kernel
+def transpose(a: ndarray, out: ndarray) -> None:
+    """Into the first columns of `out`."""
+    for j in range(a.shape[1]):
+        for i in range(len(a)):
+            out[j, i] = a[i, j]
