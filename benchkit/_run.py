@@ -1,19 +1,18 @@
 """`benchkit.run`: suite → plan → fit → score → records → tables."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._engine.cache import Cache
-from ._engine.device import check_device, resolve_device
-from ._engine.evaluation import Evaluation
+from ._engine.device import check_device, resolve_devices
 from ._engine.jobs import Settings
 from ._engine.keys import Keys
 from ._engine.plan import Plan
-from ._engine.pool import Pool, most_workers
+from ._engine.pool import Pool, most_workers, usual_workers
 from ._engine.scheduler import Scheduler
 from ._errors import InputError
 from ._registry import Registry
@@ -25,6 +24,7 @@ from ._results.records import NUMBERS, RESULT_COLUMNS, build_record
 from ._results.store import Store
 from ._results.summary import summarise
 from ._suite.load import find_suite, load_suite
+from ._suite.model import Cell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,23 +91,29 @@ def run(
         terminal.print_size(wanted)
         return Results(directory)
 
-    settings = Settings(resolve_device(device), threads)
-    workers = min(jobs or most_workers(threads), most_workers(threads))
+    devices = resolve_devices(device)
+    settings = Settings(devices[0].partition(":")[0], threads)
+    workers = min(jobs or usual_workers(threads, devices), most_workers(threads))
     if jobs and workers < jobs:
         progress.say(f"running {workers} jobs at a time, not {jobs}: there are no more cores")
     keys, store = Keys(), Store(directory)
     plan = Plan(wanted, keys, settings)
-    provenance = describe_run(wanted, plan.fingerprints, settings, workers)
+    provenance = describe_run(wanted, plan.fingerprints, settings, devices, workers)
     store.compare_with({c.id: keys.recipe(c) for e in whole.experiments for c in e.cells})
     directory.mkdir(parents=True, exist_ok=True)
 
-    pool = Pool(workers, threads, registry.files)
+    pool = Pool(workers, devices, threads, registry.files)
     scheduler = Scheduler(pool, Cache(readable=cache), settings)
-    batches = _less_stored(plan.batches(), store, progress) if cache else plan.batches()
+
+    def is_done(cell: Cell, seed: int, key: str) -> bool:
+        if done := store.holds(cell.id, seed, key) and cache:
+            progress.reused()
+        return done
+
     saved = time.monotonic()
     try:
         with progress, closing(pool):
-            for evaluation, verdict in scheduler.run(batches):
+            for evaluation, verdict in scheduler.run(plan.batches(is_done)):
                 record = build_record(evaluation, verdict, provenance["id"])
                 store.put(record, provenance)
                 progress.finished(evaluation.cell, record)
@@ -133,20 +139,3 @@ def run(
 
 def _listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str | Path) else list(values)
-
-
-def _less_stored(
-    batches: Iterable[list[Evaluation]], store: Store, progress: terminal.Progress
-) -> Iterator[list[Evaluation]]:
-    """Leave out what is stored under the right key, and mark what is under another as stale."""
-    for batch in batches:
-        to_do = []
-        for evaluation in batch:
-            record = store.records.get((evaluation.cell.id, evaluation.seed))
-            if record is not None:
-                record.mark(stale=record["key"] != evaluation.key)
-            if record is not None and record["key"] == evaluation.key and not record.failed:
-                progress.reused()
-            else:
-                to_do.append(evaluation)
-        yield to_do

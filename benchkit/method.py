@@ -26,7 +26,7 @@ _Output = np.ndarray | Embedding
 
 @dataclass(frozen=True)
 class Context:
-    """What a fit may use besides the graph."""
+    """What a fit, or the scoring of one, may use besides its data."""
 
     seed: int = 0
     device: str = "cpu"

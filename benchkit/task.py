@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from ._plugin import Plugin
 from .dataset import Data
 from .graph import Graph
-from .method import Embedding
+from .method import Context, Embedding
 
 __all__ = ["Problem", "Score", "Task"]
 
@@ -47,7 +47,7 @@ class Task(Plugin):
         """Split the data, or raise `Skip` if the task makes no sense on it."""
 
     @abstractmethod
-    def score(self, problem: Problem, embedding: Embedding) -> list[Score]:
+    def score(self, problem: Problem, embedding: Embedding, context: Context) -> list[Score]:
         """Return a score per split, in the same order for every embedding."""
 
     def references(self) -> Mapping[str, Callable[[Problem], list[Score]]]:

@@ -12,14 +12,20 @@ def check_device(name: str) -> str:
     return name
 
 
-def resolve_device(name: str) -> str:
+def resolve_devices(name: str) -> list[str]:
+    """The CPU, the one card that was named, or else every card."""
     if name == "cpu":
-        return name
+        return [name]
     import torch
 
-    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    cards = [f"cuda:{index}" for index in range(count)]
     if name == "auto":
-        return "cuda" if cards else "cpu"
-    if int(name.partition(":")[2] or 0) >= cards:
-        raise InputError(f"device {name} was asked for, but torch finds {cards} CUDA devices")
-    return name
+        return cards or ["cpu"]
+    index = name.partition(":")[2]
+    if int(index or 0) >= count:
+        raise InputError(
+            f"device {name} was asked for, but torch {torch.__version__} finds {count} CUDA "
+            "devices. Use --device cpu, or install a CUDA build of torch and a driver for it"
+        )
+    return [cards[int(index)]] if index else cards

@@ -11,6 +11,7 @@ from ..task import Problem, Score, Task
 @dataclass(frozen=True)
 class Settings:
     device: str
+    """The type, cpu or cuda: which card a job gets changes no key."""
     threads: int
 
 
@@ -38,12 +39,15 @@ class Outcome:
     scores: Sequence[Score] = ()
     notes: FitNotes | None = None
     peak_memory_mb: float | None = None
+    peak_gpu_mb: float | None = None
 
     @classmethod
     def from_error(cls, error: BaseException) -> "Outcome":
         if isinstance(error, Skip):
             return cls("skipped", describe(error))
-        return cls("oom" if isinstance(error, MemoryError) else "error", describe(error))
+        # By name, since the client does not import torch.
+        full = isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+        return cls("oom" if full else "error", describe(error))
 
     @property
     def failed(self) -> bool:

@@ -39,10 +39,7 @@ class Keys:
         return digest([self._code[cls], parameters(plugin)])
 
     def fit(self, method: Plugin, graph: str, seed: int, settings: Settings) -> str:
-        device_type = settings.device.partition(":")[0]
-        return digest(
-            [self.plugin(method), graph, seed, device_type, settings.threads, self._inputs]
-        )
+        return digest([self.plugin(method), graph, seed, settings, self._inputs])
 
     def recipe(self, cell: Cell) -> str:
         """All that a cell's rows depend on but the data and the machine, so needing neither."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import psutil
+import torch
 from numba.core import event
 
 _SAMPLE_SECONDS = 0.02
@@ -58,10 +59,17 @@ class Stopwatch(event.Listener):
 
 
 class PeakMemory:
-    """The most resident memory of this process seen while in the `with` block, in MB."""
+    """The most that this process held in the `with` block: resident, and in tensors on its card."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self.megabytes = 0.0
+        self.gpu_megabytes: float | None = None
 
     def __enter__(self) -> "PeakMemory":
-        self.megabytes = 0.0
+        if self._device != "cpu":
+            torch.cuda.set_device(self._device)
+            torch.cuda.reset_peak_memory_stats()
         self._process = psutil.Process()
         self._done = threading.Event()
         self._sampler = threading.Thread(target=self._watch, daemon=True)
@@ -71,6 +79,9 @@ class PeakMemory:
     def __exit__(self, *_: object) -> None:
         self._done.set()
         self._sampler.join()
+        if self._device != "cpu":
+            self.gpu_megabytes = torch.cuda.max_memory_allocated() / 2**20
+            torch.cuda.empty_cache()  # other workers share the card
 
     def _watch(self) -> None:
         finished = False

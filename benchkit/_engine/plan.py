@@ -1,6 +1,6 @@
-"""From cells to evaluations, a dataset and a seed at a time, so that few graphs are held at once."""
+"""From cells to evaluations, a dataset and a seed at a time, so that few graphs are held."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .._digest import derive_seed, digest
@@ -37,7 +37,8 @@ class Plan:
             self._datasets[name] = cell.dataset.plugin
             self._cells.setdefault(name, {}).setdefault(seed, []).append(cell)
 
-        faults, self._first = [], {}
+        self._first: dict[str, Data | Outcome] = {}
+        faults = []
         for name, dataset in self._datasets.items():
             try:
                 data = self._first[name] = _load(dataset, 0)
@@ -50,14 +51,23 @@ class Plan:
         if faults:
             raise InputError("\n".join(dict.fromkeys(faults)))
 
-    def batches(self) -> Iterator[list[Evaluation]]:
-        """The evaluations that share one dataset and seed, and so may share fits."""
+    def batches(self, is_done: Callable[[Cell, int, str], bool]) -> Iterator[list[Evaluation]]:
+        """The evaluations that share one dataset and seed, and so may share fits.
+
+        `is_done` is asked of each cell, seed and key before any graph is drawn or split.
+        """
         for name, by_seed in self._cells.items():
-            data = self._first.pop(name)
-            for seed, cells in sorted(by_seed.items()):
-                if seed and self._datasets[name].random:
+            data, dataset = self._first.pop(name), self._datasets[name]
+            # A random dataset's other seeds are known by the code that would draw them.
+            origin = [self.fingerprints.get(name), dataset.random and self._keys.plugin(dataset)]
+            for seed, wanted in sorted(by_seed.items()):
+                shared = digest([origin, seed, self._settings])
+                keys = {cell: digest([self._keys.recipe(cell), shared]) for cell in wanted}
+                if not (cells := [cell for cell in wanted if not is_done(cell, seed, keys[cell])]):
+                    continue
+                if seed and dataset.random:
                     try:
-                        data = _load(self._datasets[name], seed)
+                        data = _load(dataset, seed)
                     except Exception as error:
                         data = Outcome.from_error(error)
                 tasks = {
@@ -67,10 +77,10 @@ class Plan:
                     if task
                 }
                 prepared = {key: _prepare(task, key, data, seed) for key, task in tasks.items()}
-                yield [self._evaluation(cell, seed, prepared) for cell in cells]
+                yield [self._evaluation(cell, seed, keys[cell], prepared) for cell in cells]
 
     def _evaluation(
-        self, cell: Cell, seed: int, prepared: dict[str, _Prepared | Outcome]
+        self, cell: Cell, seed: int, key: str, prepared: dict[str, _Prepared | Outcome]
     ) -> Evaluation:
         recipe = self._keys.recipe(cell)
         # In an order of their own, so that not even a tie depends on how the suite lists them.
@@ -81,10 +91,9 @@ class Plan:
         for task in filter(None, (cell.task.plugin, cell.selector)):
             ready = prepared[self._keys.plugin(task)]
             if isinstance(ready, Outcome):
-                return Evaluation(cell, seed, digest([recipe, ready]), recipe, setback=ready)
+                return Evaluation(cell, seed, key, recipe, setback=ready)
             stages.append([self._request(subject, task, ready, seed) for subject in subjects])
             split = split or ready.split_key
-        key = digest([recipe, [request.key for stage in stages for request in stage]])
         selecting = stages[1] if cell.selector else ()
         return Evaluation(cell, seed, key, recipe, split, stages[0], selecting)
 

@@ -16,13 +16,14 @@ from .inputs import graph_for, seed_everything
 from .jobs import Fit, FitNotes, Job, JobResult, Outcome, Request
 
 
-def run_job(job: Job) -> JobResult:
+def run_job(job: Job, device: str) -> JobResult:
     from .meters import PeakMemory
 
     fits: dict[str, Fit | Outcome] = dict(job.cached)
     methods = {r.fit_key: r.subject for r in job.requests if isinstance(r.subject, Method)}
     worth_caching, fit_count = {}, 0
-    with PeakMemory() as memory:
+    context = Context(job.seed, device, job.settings.threads)
+    with PeakMemory(device) as memory:
         # The longest fit goes first: its checkpoints may spare the others.
         for key in sorted(methods, key=lambda key: epochs_of(methods[key]) or 0, reverse=True):
             if key in fits:
@@ -30,15 +31,18 @@ def run_job(job: Job) -> JobResult:
             method, fit_count = methods[key], fit_count + 1
             shorter = {epochs_of(methods[k]) or 0: k for k in methods if k not in {*fits, key}}
             try:
-                final, checkpoints = _fit(method, job, frozenset(shorter))
+                final, checkpoints = _fit(method, job, context, frozenset(shorter))
             except (Exception, SystemExit) as error:
                 fits[key] = Outcome.from_error(error)
                 continue
             fits |= {key: final} | {shorter[epoch]: fit for epoch, fit in checkpoints.items()}
             if not method.control:  # these are quicker to redo than to store
                 worth_caching[key] = final
-        outcomes = {r.key: _score(r, fits.get(r.fit_key), job.seed) for r in job.requests}
-    outcomes = {k: replace(o, peak_memory_mb=memory.megabytes) for k, o in outcomes.items()}
+        outcomes = {r.key: _score(r, fits.get(r.fit_key), context) for r in job.requests}
+    outcomes = {
+        key: replace(outcome, peak_memory_mb=memory.megabytes, peak_gpu_mb=memory.gpu_megabytes)
+        for key, outcome in outcomes.items()
+    }
     return JobResult(outcomes, worth_caching, fit_count)
 
 
@@ -47,7 +51,9 @@ def epochs_of(method: Method) -> int | None:
     return epochs if isinstance(epochs, int) else None
 
 
-def _fit(method: Method, job: Job, epochs: frozenset[int]) -> tuple[Fit, dict[int, Fit]]:
+def _fit(
+    method: Method, job: Job, context: Context, epochs: frozenset[int]
+) -> tuple[Fit, dict[int, Fit]]:
     from .meters import Stopwatch
 
     graph = graph_for(method, job.requests[0].problem.graph)
@@ -61,7 +67,7 @@ def _fit(method: Method, job: Job, epochs: frozenset[int]) -> tuple[Fit, dict[in
     def keep(epoch: int, output: Any) -> None:
         checkpoints[epoch] = record(output)
 
-    context = Context(job.seed, job.settings.device, job.settings.threads, epochs, keep)
+    context = replace(context, checkpoints=epochs, _on_checkpoint=keep)
     seed_everything(job.seed)
     with warnings.catch_warnings(record=True) as caught, stopwatch.running():
         return record(method.embed(graph, context)), checkpoints
@@ -90,17 +96,17 @@ def _checked(output: Any, method: Method, graph: Graph) -> Embedding:
     return Embedding(vectors.astype(precision, copy=False), communities)
 
 
-def _score(request: Request, fit: Fit | Outcome | None, seed: int) -> Outcome:
+def _score(request: Request, fit: Fit | Outcome | None, context: Context) -> Outcome:
     if isinstance(fit, Outcome):
         return fit
     task = request.task
-    seed_everything(seed)
+    seed_everything(context.seed)
     try:
         if fit is None:
             scores = task.references()[str(request.subject)](request.problem)
         else:
             fit.embedding.vectors.flags.writeable = False  # the next task gets the same array
-            scores = task.score(request.problem, fit.embedding)
+            scores = task.score(request.problem, fit.embedding, context)
         return Outcome(scores=_checked_scores(scores, task), notes=fit.notes if fit else None)
     except (Exception, SystemExit) as error:
         return Outcome.from_error(error)

@@ -40,13 +40,13 @@ def draw(plot: Plot, experiment: Experiment, summaries: Summaries, path: Path) -
     rows = -(-len(panels) // columns)
     with matplotlib.rc_context({"text.parse_math": False}):
         figure = Figure((max(7, 4 * columns), 3.4 * rows + 1), layout="constrained")
-        legend = {}
+        legend: dict[str, Any] = {}
         for index, (value, lines) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, index, xlabel=plot.x, ylabel=plot.metric)
             axes.set_title("" if value is None else f"{plot.panels} = {value}")
             legend |= _draw_panel(axes, lines)
         figure.suptitle(f"{experiment.name}: {plot.task}, mean ± deviation over seeds")
-        figure.legend(legend.values(), legend, loc="outside lower center", ncols=columns)
+        figure.legend([*legend.values()], [*legend], loc="outside lower center", ncols=columns)
         with replacing(path) as temporary:
             figure.savefig(temporary, dpi=120, metadata={"Software": None})
     return True

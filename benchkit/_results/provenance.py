@@ -3,7 +3,7 @@
 import platform
 import subprocess
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,14 +19,18 @@ from .._suite.model import Entry, Experiment, Suite
 
 
 def describe_run(
-    suite: Suite, fingerprints: Mapping[str, str], settings: Settings, workers: int
+    suite: Suite,
+    fingerprints: Mapping[str, str],
+    settings: Settings,
+    devices: Sequence[str],
+    workers: int,
 ) -> dict[str, Any]:
     return {
         "id": uuid.uuid4().hex[:12],
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(suite.path.parent),
         "versions": {"python": platform.python_version(), **library_versions()},
-        "hardware": _hardware(settings.device),
+        "hardware": hardware(devices),
         "device": settings.device,
         "threads": settings.threads,
         "jobs": workers,
@@ -81,19 +85,19 @@ def _commit(folder: Path) -> str | None:
     return done.stdout.strip()
 
 
-def _hardware(device: str) -> dict[str, Any]:
+def hardware(devices: Sequence[str]) -> dict[str, Any]:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    gpu = None
-    if device != "cpu":
+    gpus = []
+    if cards := [device for device in devices if device != "cpu"]:
         import torch
 
-        gpu = torch.cuda.get_device_name(device)
+        gpus = list(map(torch.cuda.get_device_name, cards))
     return {
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": models[0] if models else platform.processor(),
         "cores": psutil.cpu_count(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30),
-        "gpu": gpu,
+        "gpus": gpus,
     }

@@ -18,8 +18,19 @@ VARIANTS = ["dataset_variant", "method_variant", "task_variant"]
 RESULT_COLUMNS = [
     *NAMES,
     *["seed", "metric", "value", "validation", "status", "reason", "stale", "params"],
-    *["fit_seconds", "peak_memory_mb", "role", *VARIANTS, "dataset_params", "task_params"],
-    *["log", "warnings", "cell", "split", "fit", "run", "key", "recipe"],
+    *["fit_seconds", "peak_memory_mb", "peak_gpu_mb", "role", *VARIANTS],
+    *[
+        "dataset_params",
+        "task_params",
+        "log",
+        "warnings",
+        "cell",
+        "split",
+        "fit",
+        "run",
+        "key",
+        "recipe",
+    ],
 ]
 SPLIT_COLUMNS = [*NAMES, "seed", "index", "metric", "value", "validation", "cell", "split", "fit"]
 TRIAL_COLUMNS = [
@@ -27,7 +38,7 @@ TRIAL_COLUMNS = [
     *["seed", "params", "selected_on", "metric", "validation", "times_chosen"],
     *["status", "reason", "cell", "fit"],
 ]
-NUMBERS = ["seed", "value", "validation", "fit_seconds", "peak_memory_mb"]
+NUMBERS = ["seed", "value", "validation", "fit_seconds", "peak_memory_mb", "peak_gpu_mb"]
 
 
 @dataclass
@@ -105,6 +116,8 @@ def _fit_columns(verdict: Verdict) -> Row:
     request, outcome = next(pair for pair in verdict.chosen if pair[0].key == key)
     row = {"status": "ok", "params": _params(request.subject), "fit": _fit_id(request)}
     row["peak_memory_mb"] = f"{outcome.peak_memory_mb:.0f}"
+    if outcome.peak_gpu_mb is not None:
+        row["peak_gpu_mb"] = f"{outcome.peak_gpu_mb:.0f}"
     if notes := outcome.notes:
         row["fit_seconds"] = f"{notes.seconds:.6g}"
         row["log"] = _json(notes.log) if notes.log else ""

@@ -41,6 +41,13 @@ class Store:
             if record["recipe"] != recipes.get(cell):
                 record.mark(stale=True)
 
+    def holds(self, cell: str, seed: int, key: str) -> bool:
+        """Whether a usable record has this key. One with another key is marked stale."""
+        if (record := self.records.get((cell, seed))) is None:
+            return False
+        record.mark(stale=record["key"] != key)
+        return record["key"] == key and not record.failed
+
     def put(self, record: Record, run: Mapping[str, Any]) -> None:
         place = record["cell"], int(record["seed"])
         old = self.records.get(place)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._infomax import Infomax
     from ._kmeans import own_centres, soft_kmeans
     from ._ops import gumbel_softmax
+    from ._skipgram import random_walks, skipgram
     from ._sparse import SparseMatrix, normalized_adjacency
     from ._training import train
 
@@ -25,17 +26,19 @@ __all__ = [
     "gumbel_softmax",
     "normalized_adjacency",
     "own_centres",
+    "random_walks",
+    "skipgram",
     "soft_kmeans",
     "train",
 ]
 
-_MODULES = ("_cuts", "_encoders", "_infomax", "_kmeans", "_ops", "_sparse", "_training")
+_MODULES = ("cuts", "encoders", "infomax", "kmeans", "ops", "skipgram", "sparse", "training")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     for module in _MODULES:
-        names = vars(importlib.import_module(f".{module}", __name__))
+        names = vars(importlib.import_module(f"._{module}", __name__))
         globals().update({public: names[public] for public in __all__ if public in names})
     return globals()[name]

@@ -1,6 +1,6 @@
-"""Encoders bound to one graph: calling one gives a row per node."""
+"""Encoders bound to one graph: calling one gives a row per node, or per node asked for."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,8 +24,8 @@ class Lookup(torch.nn.Module):
         super().__init__()
         self.weight = glorot(num_nodes, dim, device)
 
-    def forward(self) -> Tensor:
-        return self.weight
+    def forward(self, nodes: np.ndarray | None = None) -> Tensor:
+        return self.weight if nodes is None else _rows(self.weight, nodes)
 
 
 class GCN(torch.nn.Module):
@@ -42,16 +42,24 @@ class GCN(torch.nn.Module):
         if isinstance(self._features, Tensor):
             self._propagated = self._propagate @ self._features
 
-    def forward(self) -> Tensor:
+    def forward(self, nodes: np.ndarray | None = None) -> Tensor:
         if self._propagated is not None:
-            return self.bias.addmm(self._propagated, self.weight)
-        return self._propagate.affine(self._features @ self.weight, self.bias)
+            propagated = self._propagated if nodes is None else _rows(self._propagated, nodes)
+            return self.bias.addmm(propagated, self.weight)
+        if nodes is None:
+            return self._propagate.affine(self._features @ self.weight, self.bias)
+        some = self._propagate._matrix[nodes] @ cast(SparseMatrix, self._features)._matrix
+        return SparseMatrix(some, str(self.weight.device)).affine(self.weight, self.bias)
 
     def with_shuffled(self) -> tuple[Tensor, Tensor]:
         """The outputs for X, and for X with its rows freshly shuffled."""
         projected = self._features @ self.weight
         order = torch.randperm(len(projected), device=projected.device)
         return self._propagate._affine_twice(projected, self.bias, order)
+
+
+def _rows(matrix: Tensor, nodes: np.ndarray) -> Tensor:
+    return matrix.index_select(0, torch.tensor(nodes, device=matrix.device))
 
 
 def _on_device(features: Any, device: str) -> SparseMatrix | Tensor:

@@ -32,7 +32,7 @@ def csr_arrays(matrix: sp.csr_array) -> _Arrays:
     """Writable, since torch has no read-only tensors and numba would compile for both kinds."""
     width = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
     parts = (matrix.indptr, width), (matrix.indices, width), (matrix.data, np.float32)
-    return tuple(np.require(part, dtype, "CW") for part, dtype in parts)
+    return tuple(np.require(part, dtype, ["C", "W"]) for part, dtype in parts)
 
 
 class SparseMatrix:

@@ -10,6 +10,8 @@ import platformdirs
 
 import benchkit
 
+from ._checksums import CHECKSUMS
+
 _HOST = "https://raw.githubusercontent.com"
 _GRAPH_DATA = "EdisonLeeeee/GraphData/e766147ccf09e2e29ea449a4029482c21a93aa7d/datasets"
 _NODE_SKETCH = "eXascaleInfolab/NodeSketch/48dca4c136fd925137183757fa7a8527f030955d/graphs"
@@ -24,29 +26,24 @@ _SOURCES = {
         "yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data"
     ),
 }
-_CHECKSUMS = {
-    file: checksum
-    for checksum, file in map(
-        str.split, Path(__file__).with_name("SHA256SUMS").read_text("ascii").splitlines()
-    )
-}
 
 
 def verified(files: Sequence[str]) -> list[io.BytesIO]:
-    """The contents of each `folder/name`, held in memory so that what is checked is what is read."""
+    """The contents of each `folder/name`, in memory, so that what is checked is what is read."""
     root = Path(os.environ.get("BENCHKIT_DATA") or platformdirs.user_data_dir("benchkit"))
     contents, faults = [], []
     download_error = None
     for file in files:
         path = root.expanduser() / file
         address = f"{_HOST}/{_SOURCES[path.parent.name]}/{path.name}"
+        checksum = CHECKSUMS[path.parent.name][path.name]
         if not path.exists() and not download_error:
-            download_error = _download(address, _CHECKSUMS[file], path)
+            download_error = _download(address, checksum, path)
         if not path.exists():
             faults.append(f"missing: save {address} as {path}")
             continue
         content = path.read_bytes()
-        if hashlib.sha256(content).hexdigest() != _CHECKSUMS[file]:
+        if hashlib.sha256(content).hexdigest() != checksum:
             faults.append(f"damaged (wrong SHA-256): delete it, or save {address} as {path}")
         contents.append(io.BytesIO(content))
     if download_error:

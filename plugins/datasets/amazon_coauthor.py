@@ -14,7 +14,7 @@ class _SparseArchive(benchkit.Dataset):
     file: ClassVar[str]
 
     def load(self, seed: int) -> benchkit.Data:
-        archive = np.load(*verified([self.file]), allow_pickle=False)
+        archive = np.load(verified([self.file])[0], allow_pickle=False)
         adjacency, features = (
             sp.csr_array(
                 tuple(archive[f"{matrix}_{part}"] for part in ("data", "indices", "indptr")),

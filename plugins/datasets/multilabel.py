@@ -13,7 +13,7 @@ class _MatFile(benchkit.Dataset):
     def load(self, seed: int) -> benchkit.Data:
         from scipy.io import loadmat
 
-        content = loadmat(*verified([self.file]), spmatrix=False)
+        content = loadmat(verified([self.file])[0], spmatrix=False)
         return benchkit.Data(benchkit.Graph(content["network"]), content["group"].toarray())
 
 

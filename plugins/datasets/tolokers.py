@@ -13,7 +13,7 @@ class Tolokers(benchkit.Dataset):
     name = "tolokers"
 
     def load(self, seed: int) -> benchkit.Data:
-        archive = np.load(*verified(["tolokers/tolokers.npz"]), allow_pickle=False)
+        archive = np.load(verified(["tolokers/tolokers.npz"])[0], allow_pickle=False)
         features = archive["node_features"]
         graph = benchkit.Graph.from_edges(archive["edges"], len(features), features=features)
         masks = zip(*(archive[f"{part}_masks"] for part in ("train", "val", "test")), strict=True)

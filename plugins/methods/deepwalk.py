@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 import benchkit
+from benchkit import nn
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,12 @@ class DeepWalk(benchkit.Method):
     """Half of word2vec's, since a whole window pushes on the same negatives."""
 
     def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> np.ndarray:
-        from ._skipgram import skipgram
-        from ._walks import random_walks
-
         rng = np.random.default_rng(context.seed)
-        return skipgram(
-            random_walks(graph.adjacency, self.walks, self.length, rng),
+        return nn.skipgram(
+            nn.random_walks(graph.adjacency, self.walks, self.length, rng),
             graph.num_nodes,
             rng,
+            context.device,
             dim=self.dim,
             window=self.window,
             negatives=self.negatives,

@@ -1,17 +1,23 @@
 """Deep MinCut: Duong et al., "Deep MinCut: Learning Node Embeddings from Detecting Communities"."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 import benchkit
 from benchkit import nn
 
+from ._ego import ego_nodes
+
 if TYPE_CHECKING:
     from torch import Tensor
 
 _EMPTY = 1e-12  # a community with a smaller share of all weight counts as empty
+_CHUNK = 2**15  # nodes embedded at once
+_MOST_DRAWN = 10**8
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,18 @@ class DeepMinCut(benchkit.Method):
     encoder: Literal["gcn", "lookup"] = "gcn"
     straight_through: bool = True
     temperature: PositiveFloat = 1.0
+    batch: PositiveInt | None = None
+    """Train on so many ego-networks at a time; `epochs` then counts these minibatches."""
+    fanouts: tuple[PositiveInt, ...] = (10, 25)
     epochs: NonNegativeInt = 3000
     lr: PositiveFloat = 0.001
     patience: PositiveInt | None = None
+
+    def __post_init__(self) -> None:
+        if (drawn := (self.batch or 0) * math.prod(self.fanouts)) > _MOST_DRAWN:
+            raise ValueError(
+                f"a minibatch would draw {drawn:,} nodes; the limit is {_MOST_DRAWN:,}"
+            )
 
     @property
     def needs_features(self) -> bool:  # type: ignore[override]
@@ -50,20 +65,23 @@ class DeepMinCut(benchkit.Method):
             if self.encoder == "gcn"
             else nn.Lookup(graph.num_nodes, self.dim, context.device)
         )
-        cuts = nn.Cuts(graph.adjacency, context.device)
+        whole = None if self.batch else nn.Cuts(graph.adjacency, context.device)
+        rng = np.random.default_rng(context.seed)
+
+        def loss() -> "Tensor":
+            if whole:
+                return self.loss(encoder(), whole)
+            nodes = ego_nodes(graph.adjacency, self.batch or 0, self.fanouts, rng)
+            induced = graph.adjacency[nodes][:, nodes]
+            return self.loss(encoder(nodes), nn.Cuts(induced, context.device))
 
         def output() -> benchkit.Embedding:
-            logits = encoder().numpy(force=True)
+            chunks = np.split(np.arange(graph.num_nodes), range(_CHUNK, graph.num_nodes, _CHUNK))
+            logits = np.vstack([encoder(nodes).numpy(force=True) for nodes in chunks])
             return benchkit.Embedding(logits, communities=[logits.argmax(axis=1)])
 
         return nn.train(
-            encoder,
-            lambda: self.loss(encoder(), cuts),
-            output,
-            context,
-            epochs=self.epochs,
-            lr=self.lr,
-            patience=self.patience,
+            encoder, loss, output, context, epochs=self.epochs, lr=self.lr, patience=self.patience
         )
 
 

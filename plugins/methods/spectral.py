@@ -5,15 +5,13 @@ Normcut: Shi and Malik 2000. Regularisation: Zhang and Rohe, NeurIPS 2018.
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import scipy.sparse as sp
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import benchkit
-
-from ._eigen import top_eigenpairs
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,16 @@ class Spectral(benchkit.Method):
     objective: Literal["normcut", "mincut"] = "normcut"
     tau: NonNegativeFloat | None = None
     """Normcut adds τ/n to every entry of A. None: the mean degree; 0: no regularisation."""
+    tolerance: Annotated[float, Field(ge=1e-6, le=0.1)] = 1e-5
+    """Of each eigenvector's residual, as a share of the largest eigenvalue."""
 
     def __post_init__(self) -> None:
         if self.objective == "mincut" and self.tau:
             raise ValueError("tau applies to the normcut objective only")
 
     def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> np.ndarray:
+        from ._eigen import top_eigenpairs
+
         n = graph.num_nodes
         matrix, rank_one = graph.adjacency, np.zeros(n)
         if self.objective == "normcut":
@@ -42,7 +44,8 @@ class Spectral(benchkit.Method):
             matrix = sp.diags_array(scale) @ matrix @ sp.diags_array(scale)
             rank_one = scale * np.sqrt(tau / n)
         rng = np.random.default_rng(context.seed)
-        _, vectors = top_eigenpairs(matrix, rank_one, min(self.dim, n), rng)
+        count = min(self.dim, n)
+        _, vectors = top_eigenpairs(matrix, rank_one, count, self.tolerance, rng, context.device)
         if self.dim > n:
             warnings.warn(
                 f"{n} nodes give only {n} of {self.dim} dimensions; the rest are zero", stacklevel=2

@@ -1,4 +1,4 @@
-"""Reading a dataset's labels for a task."""
+"""A dataset's labels, and how well they are predicted."""
 
 import numpy as np
 
@@ -18,3 +18,25 @@ def labels_of(data: benchkit.Data, first_only: bool) -> np.ndarray:
 def labelled(labels: np.ndarray) -> np.ndarray:
     """The nodes that have a label."""
     return np.flatnonzero(labels.any(axis=1) if labels.ndim == 2 else labels >= 0)
+
+
+def label_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    """Each node is given its k best-scoring classes, where k is how many it truly has."""
+    classes = scores.shape[1]
+    if labels.ndim == 1:
+        guesses = scores.argmax(axis=1)
+        accuracy = (guesses == labels).mean()
+        hits = np.bincount(labels[guesses == labels], minlength=classes)
+        mentions = np.bincount(np.concatenate([labels, guesses]), minlength=classes)
+    else:
+        wanted, predicted = labels.sum(axis=1, keepdims=True), np.empty_like(labels)
+        best_first = np.argsort(-scores, axis=1, kind="stable")
+        np.put_along_axis(predicted, best_first, np.arange(classes) < wanted, axis=1)
+        accuracy = ((predicted & labels).sum(axis=1, keepdims=True) / wanted).mean()
+        hits = (predicted & labels).sum(axis=0)
+        mentions = predicted.sum(axis=0) + labels.sum(axis=0)
+    return {
+        "accuracy": accuracy,
+        "micro_f1": 2 * hits.sum() / mentions.sum(),
+        "macro_f1": (2 * hits[mentions > 0] / mentions[mentions > 0]).mean(),
+    }

@@ -1,45 +1,110 @@
-"""Logistic regression on frozen vectors."""
+"""Logistic regression on frozen vectors, for many splits at once and on any device.
 
-import warnings
-from collections.abc import Callable
+It minimises scikit-learn's objective, C · Σ loss + ½‖w‖², to scikit-learn's default tolerance.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import torch
+from torch import Tensor
 
-DEFAULT_C = 16.0
-
-_Probe = Callable[[np.ndarray], np.ndarray]
+_TOLERANCE = 1e-4  # of the mean loss's gradient
+_MOST_STEPS = 1000
+_VALUES_AT_ONCE = 2**22
+_CERTAIN = 1e4  # the logit, up or down, of a class that all or none of the examples have
 
 
 def class_scores(
-    train: np.ndarray, labels: np.ndarray, vectors: np.ndarray, classes: int, c: float
-) -> np.ndarray:
-    """Logits of each class for `vectors`: softmax for class indices, one-vs-rest for flags."""
-    if labels.ndim == 2:
-        return np.column_stack([binary_probe(train, flags, c)(vectors) for flags in labels.T])
-    scores = np.full((len(vectors), classes), -np.inf)
-    seen = np.unique(labels)
-    if len(seen) <= 2:
-        scores[:, seen[0]] = 0
-        scores[:, seen[-1]] = binary_probe(train, labels == seen[-1], c)(vectors)
-    else:
-        scores[:, seen] = _fit(train, labels, c)(vectors)
-    return scores
+    vectors: np.ndarray,
+    flags: np.ndarray,
+    trains: Sequence[np.ndarray],
+    c: float,
+    exclusive: bool,
+    device: str,
+) -> Iterator[np.ndarray]:
+    """For each array of training nodes, every node's logit for each class.
+
+    `flags` has a column per class: one softmax if they are `exclusive`, else one-against-rest.
+    """
+    x = torch.tensor(vectors, dtype=torch.float32, device=device)
+    y = torch.tensor(flags, device=device)
+    longest = max(map(len, trains))
+    together = max(1, _VALUES_AT_ONCE // max(longest * x.shape[1], flags.size))
+    for start in range(0, len(trains), together):
+        chosen = trains[start : start + together]
+        padded = np.stack([np.pad(t, (0, longest - len(t)), constant_values=-1) for t in chosen])
+        nodes = torch.tensor(padded, device=device)
+        weights, bias = _fit(x[nodes], y[nodes].mT, (nodes >= 0)[:, None], c, exclusive)
+        scores = bias.flatten(0, 1).addmm(weights.flatten(0, 1), x.T)
+        yield from scores.unflatten(0, (len(chosen), -1)).mT.numpy(force=True)
 
 
-def binary_probe(train: np.ndarray, flags: np.ndarray, c: float) -> _Probe:
-    """A function from vectors to log-odds, which are infinite if all flags were alike."""
-    if flags.all() or not flags.any():
-        return lambda vectors: np.full(len(vectors), np.inf if flags.any() else -np.inf)
-    return _fit(train, flags, c)
+def log_odds(vectors: np.ndarray, flags: np.ndarray, c: float, device: str) -> np.ndarray:
+    """The weights of one yes-or-no probe. Its bias is left out, since it changes no ranking."""
+    x = torch.tensor(vectors[None], dtype=torch.float32, device=device)
+    y = torch.tensor(flags[None, None], device=device)
+    return _fit(x, y, torch.ones_like(y), c, exclusive=False)[0].flatten().numpy(force=True)
 
 
-def _fit(train: np.ndarray, labels: np.ndarray, c: float) -> _Probe:
-    from sklearn.linear_model import LogisticRegression
+def _fit(x: Tensor, y: Tensor, used: Tensor, c: float, exclusive: bool) -> tuple[Tensor, Tensor]:
+    """Weights (split, class, dimension) and biases (split, class, 1), by conjugate gradients.
 
-    with warnings.catch_warnings():
-        # Few labels for many classes is the protocol, not a regression target by mistake.
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        model = LogisticRegression(C=c, max_iter=1000).fit(train, labels)
-    # Not decision_function, which would check all the vectors again for every split.
-    weights = model.coef_[0] if len(model.coef_) == 1 else model.coef_.T
-    return lambda vectors: vectors @ weights + model.intercept_
+    `x` is (split, example, dimension) and `y` (split, class, example); `used` marks the examples.
+    """
+    share = used / used.sum(2, keepdim=True)
+    y = y.float().contiguous()
+    prior = (y * share).sum(2, keepdim=True)
+    ridge = 1 / (c * used.sum(2, keepdim=True))
+    if exclusive:  # two softmax rows would halve the penalty that one log-odds vector pays
+        ridge = ridge * (1 + ((prior > 0).sum(1, keepdim=True) == 2))
+    start = prior.log() if exclusive else prior.log() - ((1 - y) * share).sum(2, keepdim=True).log()
+    start = start.clamp(-_CERTAIN, _CERTAIN)
+
+    # Centred, with the bias as one more column of like size, the problem is well conditioned.
+    mean = share.bmm(x)
+    x = torch.nn.functional.pad(x - mean, (0, 1))
+    unit = (x.norm(dim=2)[:, None] * share).sum(2, keepdim=True) / 4 + ridge.sqrt()
+    x[:, :, -1:] = unit
+    penalty = torch.nn.functional.pad(ridge.expand_as(mean), (0, 1))
+    w = _minimise(x, y, share, penalty, start, exclusive)
+    weights = w[:, :, :-1]
+    return weights, start + w[:, :, -1:] * unit - weights.bmm(mean.mT)
+
+
+def _minimise(
+    x: Tensor, y: Tensor, share: Tensor, penalty: Tensor, start: Tensor, exclusive: bool
+) -> Tensor:
+    own = (1, 2) if exclusive else (2,)  # the axes of one problem
+
+    def dot(a: Tensor, b: Tensor) -> Tensor:
+        return (a * b).sum(own, keepdim=True)
+
+    def chances(logits: Tensor) -> Tensor:
+        return logits.softmax(1) if exclusive else logits.sigmoid()
+
+    w = x.new_zeros(*y.shape[:2], x.shape[2])
+    logits, direction, previous = start.expand_as(y).contiguous(), w, torch.ones_like(w)
+    columns = x.mT.contiguous()
+    for count in range(_MOST_STEPS):
+        p = chances(logits)
+        grad = ((p - y) * share).bmm(x).addcmul_(penalty, w)
+        # A problem that is done stays put, so its result does not depend on the others.
+        moving = grad.abs().amax(own, keepdim=True) > _TOLERANCE
+        if count % 4 == 3 and not moving.any():
+            break
+        carry = (dot(grad, grad - previous) / dot(previous, previous)).clamp(min=0).nan_to_num(0, 0)
+        direction, previous = carry * direction - grad, grad
+        direction = direction.where(dot(direction, grad) < 0, -grad)
+
+        # Logits are linear in the step, so a Newton step and a secant need no further product.
+        change, slope = direction.bmm(columns), dot(direction, grad)
+        spread = (
+            change - (p * change).sum(1, keepdim=True) if exclusive else change * (1 - p).sqrt()
+        )
+        stiffness = dot(penalty * direction, direction)
+        trial = -slope / (dot(p * share, spread.square()) + stiffness)
+        rise = dot((chances(logits.addcmul(trial, change)) - p) * share, change) + trial * stiffness
+        step = (trial * (-slope / rise).clamp(0, 2)).nan_to_num(0, 0, 0) * moving
+        w, logits = w.addcmul(step, direction), logits.addcmul(step, change)
+    return w

@@ -1,6 +1,6 @@
 """Node classification with a linear probe."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
 
@@ -11,10 +11,11 @@ import benchkit
 
 from .._rows import scale_rows
 from . import _node_splits
-from ._labels import labels_of
-from ._probe import DEFAULT_C, class_scores
+from ._labels import label_metrics, labels_of
 
 _Share = Annotated[float, Field(gt=0, lt=1)]
+_Classifier = Callable[[np.ndarray, Sequence[np.ndarray]], Iterable[np.ndarray]]
+"""From label flags and arrays of nodes to learn from, to every node's score for each class."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Classification(benchkit.Task):
     validation_per_class: PositiveInt = 30
     multi_label: Literal["all", "first"] = "all"
     scale: Literal["rows", "none"] = "rows"
-    c: PositiveFloat = DEFAULT_C
+    c: PositiveFloat = 16.0
 
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
         labels = labels_of(data, first_only=self.multi_label == "first")
@@ -55,58 +56,41 @@ class Classification(benchkit.Task):
         return draw(labels, self.train_per_class, self.validation_per_class, rng)
 
     def score(
-        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
-        labels, _ = problem.held_out
+        from ._probe import class_scores
+
+        exclusive = problem.held_out[0].ndim == 1
         vectors = scale_rows(embedding.vectors) if self.scale == "rows" else embedding.vectors
-        classes = labels.max() + 1
         return self._judge(
             problem,
-            lambda train: class_scores(vectors[train], labels[train], vectors, classes, self.c),
+            lambda flags, trains: class_scores(
+                vectors, flags, trains, self.c, exclusive, context.device
+            ),
         )
 
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
-        return {"largest-class": self._largest_class}
+        return {"largest-class": lambda problem: self._judge(problem, _class_sizes)}
 
-    def _largest_class(self, problem: benchkit.Problem) -> list[benchkit.Score]:
-        flags = _flags(problem.held_out[0])
-        return self._judge(
-            problem, lambda train: np.broadcast_to(flags[train].sum(axis=0), flags.shape)
-        )
-
-    def _judge(
-        self, problem: benchkit.Problem, fit: Callable[[np.ndarray], np.ndarray]
-    ) -> list[benchkit.Score]:
-        """`fit` takes the nodes to learn from, and returns every node's score for each class."""
+    def _judge(self, problem: benchkit.Problem, fit: _Classifier) -> list[benchkit.Score]:
         labels, splits = problem.held_out
-        flags, results = _flags(labels), []
-        for split in splits:
-            scores = fit(split.train)
-            validation = _metrics(flags[split.validation], scores[split.validation])
-            if self.split == "ratio":  # its validation nodes were only lent by the training share
-                scores = fit(np.concatenate([split.train, split.validation]))
-            test = _metrics(flags[split.test], scores[split.test])
-            results.append(benchkit.Score(test, validation))
-        return results
+        flags = labels if labels.ndim == 2 else labels[:, None] == np.arange(labels.max() + 1)
+
+        def judged(nodes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+            return label_metrics(labels[nodes], scores[nodes])
+
+        fitted = zip(splits, fit(flags, [split.train for split in splits]), strict=True)
+        if self.split != "ratio":
+            return [benchkit.Score(judged(s.test, x), judged(s.validation, x)) for s, x in fitted]
+        # A ratio split's validation nodes were only lent by the training share.
+        validation = [judged(split.validation, scores) for split, scores in fitted]
+        refitted = fit(flags, [np.concatenate([s.train, s.validation]) for s in splits])
+        test = [judged(s.test, scores) for s, scores in zip(splits, refitted, strict=True)]
+        return list(map(benchkit.Score, test, validation))
 
 
-def _flags(labels: np.ndarray) -> np.ndarray:
-    return labels if labels.ndim == 2 else labels[:, None] == np.arange(labels.max() + 1)
-
-
-def _metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """Each node is given its k best-scoring classes, where k is how many it truly has."""
-    wanted = truth.sum(axis=1, keepdims=True)
-    predicted = np.empty_like(truth)
-    best_first = np.argsort(-scores, axis=1, kind="stable")
-    np.put_along_axis(predicted, best_first, np.arange(truth.shape[1]) < wanted, axis=1)
-    hits = predicted & truth
-    mentions = predicted.sum(axis=0) + truth.sum(axis=0)
-    return {
-        "accuracy": (hits.sum(axis=1, keepdims=True) / wanted).mean(),
-        "micro_f1": 2 * hits.sum() / mentions.sum(),
-        "macro_f1": (2 * hits.sum(axis=0)[mentions > 0] / mentions[mentions > 0]).mean(),
-    }
+def _class_sizes(flags: np.ndarray, trains: Sequence[np.ndarray]) -> Iterable[np.ndarray]:
+    return (np.broadcast_to(flags[train].sum(axis=0), flags.shape) for train in trains)
 
 
 @benchkit.hookimpl

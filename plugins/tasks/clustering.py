@@ -35,7 +35,7 @@ class Clustering(benchkit.Task):
         return benchkit.Problem(data.graph, (labels, kmeans_seeds))
 
     def score(
-        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
         labels, kmeans_seeds = problem.held_out
         if self.assign == "own":

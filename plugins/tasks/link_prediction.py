@@ -11,9 +11,9 @@ import benchkit
 
 from .._rows import scale_rows
 from ._links import LinkTask, Pairs, PairScorer, inner_product, judge
-from ._probe import DEFAULT_C, binary_probe
 
 _PROBE_EDGES = 10_000
+_PROBE_C = 16.0
 
 
 @dataclass(frozen=True)
@@ -33,25 +33,27 @@ class LinkPrediction(LinkTask):
         return benchkit.Problem(graph, split)
 
     def score(
-        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
         split = problem.held_out
         vectors = embedding.vectors if self.scorer == "inner" else scale_rows(embedding.vectors)
         if self.scorer == "hadamard":
-            return judge(split, _hadamard_probe(vectors, split.train))
+            return judge(split, _hadamard_probe(vectors, split.train, context.device))
         return judge(split, inner_product(vectors))
 
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
         return {"common-neighbours": _common_neighbours, "degree-product": _degree_product}
 
 
-def _hadamard_probe(vectors: np.ndarray, train: Pairs) -> PairScorer:
+def _hadamard_probe(vectors: np.ndarray, train: Pairs, device: str) -> PairScorer:
+    from ._probe import log_odds
+
     def products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         # Products of unit rows shrink as 1/√dim; undone, one C suits every width.
         return vectors[a] * vectors[b] * vectors.shape[1] ** 0.5
 
-    probe = binary_probe(products(*train.nodes.T), train.is_edge, DEFAULT_C)
-    return lambda a, b: probe(products(a, b))
+    weights = log_odds(products(*train.nodes.T), train.is_edge, _PROBE_C, device)
+    return lambda a, b: products(a, b) @ weights
 
 
 def _common_neighbours(problem: benchkit.Problem) -> list[benchkit.Score]:

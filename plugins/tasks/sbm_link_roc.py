@@ -19,7 +19,7 @@ class SBMLinkROC(LinkTask):
         return benchkit.Problem(graph, (split, data.labels, data.extras["block_probabilities"]))
 
     def score(
-        self, problem: benchkit.Problem, embedding: benchkit.Embedding
+        self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
         return judge(problem.held_out[0], inner_product(embedding.vectors))
 

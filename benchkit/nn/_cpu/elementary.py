@@ -13,9 +13,8 @@ LOG2_E = np.float32(1 / math.log(2))
 _LEAST_POWER = -115  # about e^-80: below this, exp2 gives 0 instead of nearing the denormals
 _ROUNDER = 1.5 * 2**23 - _LEAST_POWER  # adding this leaves the nearest integer in the last bits
 _EXP2 = np.polynomial.Chebyshev.interpolate(np.exp2, 5, (-0.5, 0.5))
-_C0, _C1, _C2, _C3, _C4, _C5 = _EXP2.convert(kind=np.polynomial.Polynomial).coef * 2.0 ** (
-    127 + _LEAST_POWER
-)
+_SERIES = _EXP2.convert(kind=np.polynomial.Polynomial).coef.tolist()
+_C0, _C1, _C2, _C3, _C4, _C5 = (c * 2.0 ** (127 + _LEAST_POWER) for c in _SERIES)
 _SQRT_HALF_BITS = int(np.float32(math.sqrt(0.5)).view(np.int32))
 _ONE_BITS = 127 << 23
 

@@ -89,7 +89,7 @@ def recentre(sums: ndarray, masses: ndarray, length: float, directions: ndarray)
             for part in range(1, len(sums)):
                 sums[0, k, j] += sums[part, k, j]
             squares += np.float64(sums[0, k, j]) ** 2
-        factor = length / max(np.sqrt(squares), _LEAST_LENGTH * max(mass, LEAST_MASS))
+        factor = length / max(np.sqrt(squares), _LEAST_LENGTH * max(float(mass), LEAST_MASS))
         for j in range(directions.shape[1]):
             directions[k, j] = sums[0, k, j] * factor
     sums.fill(0)

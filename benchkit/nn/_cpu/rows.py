@@ -68,7 +68,9 @@ def softmax_backward(p: ndarray, grad: ndarray, scale: float32, out: ndarray) ->
 
 
 @threaded
-def prelu_backward(x: ndarray, grad: ndarray, slope: float32, out: ndarray, shares: ndarray) -> None:
+def prelu_backward(
+    x: ndarray, grad: ndarray, slope: float32, out: ndarray, shares: ndarray
+) -> None:
     """Write the gradient for x to `out`, and each row's part of the slope's to `shares`."""
     rows, width = x.shape
     for i in prange(rows):

@@ -1,0 +1,106 @@
+"""Races benchkit against a peer, in turns, so that both meet the same noise on the machine."""
+
+import ctypes
+import platform
+import time
+from statistics import median
+
+import pytest
+import torch
+from threadpoolctl import threadpool_limits
+
+from benchkit import Context, InputError
+from benchkit._engine.device import resolve_devices
+from benchkit._engine.pool import KEEP_FREED_MEMORY
+from benchkit._registry import Registry
+from benchkit._results.provenance import hardware
+
+_RESULTS = []
+_MALLOPT = {"MALLOC_TRIM_THRESHOLD_": -1, "MALLOC_MMAP_THRESHOLD_": -3}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu", help="cpu or cuda, for both sides")
+    parser.addoption("--threads", type=int, default=1, help="threads, for both sides")
+
+
+def _device(config):
+    return resolve_devices(config.getoption("--device"))[0]
+
+
+@pytest.fixture(scope="session")
+def context(request):
+    """Both sides get what a worker has: its threads, flushed denormals and its allocator."""
+    threads = request.config.getoption("--threads")
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        for name, value in KEEP_FREED_MEMORY.items():
+            ctypes.CDLL(None).mallopt(_MALLOPT[name], int(value))
+    with threadpool_limits(threads):
+        yield Context(device=_device(request.config), threads=threads)
+
+
+@pytest.fixture(scope="session")
+def plugin():
+    registry = Registry()
+    return lambda kind, name, **parameters: registry.find(kind, name)(**parameters)
+
+
+@pytest.fixture(scope="session")
+def load(plugin):
+    def load(name):
+        try:
+            return plugin("dataset", name).load(0)
+        except InputError as error:
+            pytest.skip(f"{name}: {error}")
+
+    return load
+
+
+@pytest.fixture
+def race(request, benchmark, context):
+    def timed(work, calls):
+        start = time.perf_counter()
+        for _ in range(calls):
+            work()
+        if context.device != "cpu":
+            torch.cuda.synchronize()
+        return (time.perf_counter() - start) / calls
+
+    def race(ours, peers, *, rounds, seconds=0.0):
+        """A turn is one call, or after a warm-up as many as fill `seconds`. Returns its notes."""
+        sides = {"benchkit": ours, **peers}
+        calls, times = dict.fromkeys(sides, 1), {name: [] for name in sides}
+        for name, work in sides.items() if seconds else ():
+            work()
+            calls[name] = max(1, round(seconds / timed(work, 1)))
+
+        def turns(*names):
+            for name in names:
+                times[name].append(timed(sides[name], calls[name]))
+
+        benchmark.pedantic(turns, ["benchkit"], teardown=lambda _: turns(*peers), rounds=rounds)
+        notes = benchmark.extra_info
+        notes |= {
+            "calls a round": calls["benchkit"],
+            "benchkit ms": 1e3 * median(times["benchkit"]),
+        }
+        for name in peers:
+            ratios = [b / a for a, b in zip(times["benchkit"], times[name], strict=False)]
+            notes |= {f"{name} ms": 1e3 * median(times[name]), f"× {name}": median(ratios)}
+        _RESULTS.append((request.node.name.removeprefix("test_"), notes))
+        return notes
+
+    return race
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not _RESULTS:
+        return
+    terminalreporter.section("beside the peers: medians")
+    machine = hardware([_device(config)])
+    terminalreporter.line(f"{machine}, threads: {config.getoption('--threads')}")
+    for name, notes in _RESULTS:
+        figures = (f"{k} {v:.{4 if v < 1e4 else 6}g}" for k, v in notes.items() if "round" not in k)
+        terminalreporter.line(f"{name}: {', '.join(figures)}")

@@ -1,0 +1,40 @@
+"""One epoch of each trained method: forward, backward and Adam."""
+
+import pytest
+import torch
+
+from benchkit import nn
+from benchkit._engine.inputs import graph_for
+from benchkit.nn._descent import Descent
+
+from .limits import epoch_limits
+from .pyg import PEERS
+
+CASES = {
+    "dmc-128": ("dmc", {"dim": 128}),
+    "dgi-128": ("dgi", {"dim": 128}),
+    "dgi-512": ("dgi", {"dim": 512}),
+    "gic-16": ("gic", {"dim": 16, "clusters": 128}),
+    "gic-64": ("gic", {"dim": 64, "clusters": 32}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("dataset", ["cora", "pubmed", "wiki", "coauthor-cs"])
+def test_epoch(dataset, case, plugin, load, context, race, monkeypatch):
+    name, parameters = CASES[case]
+    method = plugin("method", name, **parameters)
+    graph = graph_for(method, load(dataset).graph)
+    # The method builds its model and its loss as ever; only the loop around the step is ours.
+    monkeypatch.setattr(
+        nn, "train", lambda model, loss, *_, lr, **__: Descent(model, loss, lr, None)
+    )
+    torch.manual_seed(0)
+    ours = method.embed(graph, context).step
+    peer = PEERS[name](method, graph, context.device).stepper()
+    # The same mathematics starts from the same loss, but for the random weights.
+    assert ours()[0].item() == pytest.approx(peer().item(), rel=0.25)
+
+    notes = race(ours, {"PyG": peer}, rounds=21 if dataset == "cora" else 3, seconds=0.2)
+    if context.device == "cpu":
+        notes |= epoch_limits(method, graph)
