@@ -17,7 +17,9 @@ experiments:
       # Past the 20th, eigenvalues are noise and lie ever closer together as the graph grows:
       # telling them apart to the default tolerance would take more than linear time.
       - {name: spectral, tolerance: 0.01}
-      - {name: deepwalk, walks: 2, length: 40}
+      # A tenth of the usual walking needs a higher rate. 0.05 is the lowest that gave the best
+      # validation accuracy, of 0.0125 to 0.2, on a separate graph of 20,000 nodes.
+      - {name: deepwalk, walks: 2, length: 40, lr: 0.05}
       - features
     tasks:
       - {name: classification, train: 0.1, repeats: 3}

@@ -47,12 +47,12 @@ class Cuts:
 class _HardSample(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, cuts: Cuts, logits: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
-        p = array(_ops.gumbel_softmax(logits, temperature))
+        p = _ops.gumbel_sample(array(logits), temperature)
         assignment = cuts._symmetric._arrays, array(cuts._degrees), p.argmax(axis=1)
         ctx.state = *assignment, p, np.float32(1 / temperature)
         d, q = np.zeros((2, p.shape[1]))
         kernels.measure(*assignment, d, q)
-        return logits.new_tensor(d), logits.new_tensor(q)
+        return torch.from_numpy(d.astype(np.float32)), torch.from_numpy(q.astype(np.float32))
 
     @staticmethod
     def backward(ctx: Any, grad_d: Tensor, grad_q: Tensor) -> tuple[None, Tensor, None]:

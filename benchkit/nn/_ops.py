@@ -26,7 +26,7 @@ def scratch(*shape: int) -> np.ndarray:
 def gumbel_softmax(logits: Tensor, temperature: float = 1.0) -> Tensor:
     """softmax((logits + Gumbel noise) / temperature) by rows, drawn from torch's generator."""
     if has_kernels(logits):
-        return _GumbelSoftmax.apply(logits, 1 / temperature)
+        return _GumbelSoftmax.apply(logits, temperature)
     exponential = torch.empty_like(logits).exponential_().clamp_(min=torch.finfo(logits.dtype).tiny)
     return ((logits - exponential.log_()) / temperature).softmax(1)
 
@@ -44,13 +44,18 @@ def copy_if(condition: Tensor, sources: Iterable[Tensor], targets: Iterable[Tens
             target.copy_(source)
 
 
+def gumbel_sample(logits: np.ndarray, temperature: float) -> np.ndarray:
+    step, start = torch.randint(2**32, (2,)).tolist()
+    p = scratch(*logits.shape)
+    rows.gumbel_softmax(logits, np.float32(1 / temperature), step | 1, start, p)
+    return p
+
+
 class _GumbelSoftmax(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, logits: Tensor, scale: float) -> Tensor:
-        ctx.scale = np.float32(scale)
-        step, start = torch.randint(2**32, (2,)).tolist()
-        p = logits.new_empty(logits.shape)
-        rows.gumbel_softmax(array(logits), ctx.scale, step | 1, start, p.numpy())
+    def forward(ctx: Any, logits: Tensor, temperature: float) -> Tensor:
+        ctx.scale = np.float32(1 / temperature)
+        p = torch.from_numpy(gumbel_sample(array(logits), temperature))
         ctx.save_for_backward(p)
         return p
 

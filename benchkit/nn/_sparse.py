@@ -78,7 +78,7 @@ class SparseMatrix:
         if not _ops.has_kernels(dense):
             # A weighted sum of looked-up rows is a CSR product, and faster than torch.sparse's.
             offsets, columns, values = self._tensors
-            out = torch.nn.functional.embedding_bag(
+            sums = torch.nn.functional.embedding_bag(
                 columns,
                 dense.detach().contiguous(),
                 offsets,
@@ -86,14 +86,15 @@ class SparseMatrix:
                 per_sample_weights=values,
                 include_last_offset=True,
             )
-            return out if bias is None else out.add_(bias)
-        out = dense.new_empty(self._matrix.shape[0], dense.shape[1])
-        base = dense.new_zeros(1, dense.shape[1]) if bias is None else bias[None]
-        if dense.shape[1] <= sparse.PACKED_WIDTH or not self._panels:
-            return _kernel(self._arrays, dense, base, out)
+            return sums if bias is None else sums.add_(bias)
+        x, width = array(dense), dense.shape[1]
+        out = scratch(self._matrix.shape[0], width)
+        base = np.zeros((1, width), np.float32) if bias is None else array(bias)[None]
+        if width <= sparse.PACKED_WIDTH or not self._panels:
+            return torch.from_numpy(_kernel(self._arrays, x, base, out))
         for cut, arrays in self._panels:
-            base = _kernel(arrays, dense[cut], base, out, pack=True)
-        return out
+            base = _kernel(arrays, x[cut], base, out, pack=True)
+        return torch.from_numpy(out)
 
 
 class _Product(torch.autograd.Function):
@@ -120,24 +121,26 @@ class _PlainAndShuffled(torch.autograd.Function):
         offsets, columns, values = matrix._arrays
         renumbered = offsets, order.astype(columns.dtype).take(columns), values
         plain = matrix._times(dense, bias)
-        return plain, _kernel(renumbered, dense, bias[None], torch.empty_like(plain))
+        shuffled = _kernel(renumbered, array(dense), array(bias)[None], scratch(*plain.shape))
+        return plain, torch.from_numpy(shuffled)
 
     @staticmethod
     def backward(ctx: Any, plain: Tensor, shuffled: Tensor) -> tuple[None, Tensor, Tensor, None]:
         transpose = ctx.matrix._transpose
         grad = transpose._times(plain)
-        _kernel(transpose._arrays, shuffled, grad, grad, ctx.order)
+        _kernel(transpose._arrays, array(shuffled), array(grad), array(grad), ctx.order)
         return None, grad, plain.sum(0) + shuffled.sum(0), None
 
 
 def _kernel(
     csr: _Arrays,
-    dense: Tensor,
-    base: Tensor,
-    out: Tensor,
+    dense: np.ndarray,
+    base: np.ndarray,
+    out: np.ndarray,
     order: np.ndarray = _IN_ORDER,
     pack: bool = False,
-) -> Tensor:
-    packed = scratch(thread_count(), len(dense) if pack else 0, sparse.PACKED_WIDTH)
-    sparse.product(csr, array(dense), array(base), order, out.numpy(), packed)
+) -> np.ndarray:
+    slots = thread_count(), len(dense) * pack, sparse.PACKED_WIDTH
+    packed = scratch(*slots) if pack else np.empty(slots, np.float32)
+    sparse.product(csr, dense, base, order, out, packed)
     return out

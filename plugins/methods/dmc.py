@@ -54,9 +54,8 @@ class DeepMinCut(benchkit.Method):
         d, q = cuts.of_sample(logits, self.temperature, hard=self.straight_through)
         if self.objective == "mincut":
             return -d.sum()
-        occupied = q > _EMPTY * q.sum()
         # Σ (q - d) / q, where an empty community is fully cut and passes no gradient.
-        return (1 - occupied * d / q.where(occupied, 1)).sum()
+        return len(q) - (d / q.masked_fill(q <= _EMPTY * q.detach().sum(), math.inf)).sum()
 
     def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
         # Features stay as they are: on rows that sum to 1, the logits drown in the noise.

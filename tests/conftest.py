@@ -1,0 +1,63 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from benchkit.nn import _ops
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+DATA = Path(os.environ.get("BENCHKIT_DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+            item.add_marker(pytest.mark.skip(reason="needs a CUDA device"))
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test touches the user's folders, or any host but this one."""
+    monkeypatch.setenv("BENCHKIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("BENCHKIT_DATA", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        assert host == "127.0.0.1", f"a test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    if not (DATA / "planetoid").is_dir():
+        pytest.skip("needs the built-in datasets' files: point BENCHKIT_DATA at them")
+    monkeypatch.setenv("BENCHKIT_DATA", str(DATA))
+    return DATA
+
+
+@pytest.fixture
+def portable(monkeypatch):
+    """Send CPU tensors down the plain torch path that a GPU takes."""
+    monkeypatch.setattr(_ops, "has_kernels", lambda _: False)
+
+
+@pytest.fixture(
+    params=["compiled", "threads", "portable", pytest.param("cuda", marks=pytest.mark.gpu)]
+)
+def device(request):
+    """Each way in which an operation can be computed."""
+    if request.param == "portable":
+        request.getfixturevalue("portable")
+    if request.param == "threads":
+        torch.set_num_threads(2)
+    return "cuda" if request.param == "cuda" else "cpu"

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from ..helpers import load
+
+COUNTS = {  # nodes, edges, features, classes
+    "cora": (2708, 5278, 1433, 7),
+    "citeseer": (3327, 4552, 3703, 6),
+    "pubmed": (19717, 44324, 500, 3),
+    "wiki": (4777, 92295, 0, 40),
+    "amazon-photo": (7650, 119081, 745, 8),
+    "amazon-computers": (13752, 245861, 767, 10),
+    "coauthor-cs": (18333, 81894, 6805, 15),
+    "coauthor-physics": (34493, 247962, 8415, 5),
+    "ppi": (3890, 37845, 0, 50),
+    "blogcatalog": (10312, 333983, 0, 39),
+    "tolokers": (11758, 519000, 10, 2),
+}
+
+
+def share_inside(data):
+    sources, targets = data.graph.adjacency.nonzero()
+    return (data.labels[sources] == data.labels[targets]).mean()
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_counts(name, real_data):
+    if not any(real_data.glob("tolokers/*")) and name not in ("cora", "citeseer", "pubmed"):
+        pytest.skip("only the Planetoid files are here")
+    data = load(name)
+    graph, labels = data.graph, data.labels
+    features = 0 if graph.features is None else graph.features.shape[1]
+    classes = labels.shape[1] if labels.ndim == 2 else labels.max() + 1
+    assert (graph.num_nodes, graph.adjacency.nnz / 2, features, classes) == COUNTS[name]
+    assert (graph.adjacency.data == 1).all() == (name != "wiki")
+
+
+def test_planetoid_rows_line_up(real_data):
+    cora, citeseer = load("cora"), load("citeseer")
+    (split,) = cora.splits["planetoid"]
+    assert list(map(len, (split.train, split.validation, split.test))) == [140, 500, 1000]
+    assert share_inside(cora) == pytest.approx(0.81, abs=0.005)
+    assert cora.largest_component().graph.num_nodes == 2485
+    assert (citeseer.labels < 0).sum() == 15
+    assert citeseer.graph.features[citeseer.labels < 0].nnz == 0
+
+
+def test_sbm_by_p():
+    data = load("sbm", communities=5, size=200, p=0.3)
+    members = np.eye(5)[data.labels]
+    density = members.T @ data.graph.adjacency @ members / 200**2
+    assert density == pytest.approx(np.where(np.eye(5), 0.3, 0.7 / 4), abs=0.01)
+    assert data.extras["block_probabilities"] == pytest.approx(density, abs=0.01)
+    assert (np.diff(data.labels) < 0).any(), "the order of the nodes must not give their labels"
+
+
+def test_sbm_by_degree_is_drawn_sparsely():
+    data = load("sbm", communities=20, size=10_000, degree=6, mixing=0.2, features=3)
+    assert data.graph.adjacency.nnz / 200_000 == pytest.approx(6, abs=0.03)
+    assert share_inside(data) == pytest.approx(0.8, abs=0.005)
+    assert data.graph.features.shape == (200_000, 3)
+
+
+def test_digits():
+    data = load("digits", neighbors=5, directed=True)
+    assert data.graph.adjacency.sum(axis=1).tolist() == [5] * 1797
+    assert share_inside(data) > 0.95

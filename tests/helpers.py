@@ -1,0 +1,72 @@
+from functools import cache
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+
+from benchkit import Context, Embedding, Graph
+from benchkit._engine.inputs import graph_for, seed_everything
+from benchkit._registry import Registry
+
+_registry = cache(Registry)
+
+
+def method(name, **parameters):
+    return _registry().find("method", name)(**parameters)
+
+
+def task(name, **parameters):
+    return _registry().find("task", name)(**parameters)
+
+
+def load(name, seed=0, **parameters):
+    return _registry().find("dataset", name)(**parameters).load(seed)
+
+
+def easy_sbm(size=60):
+    return load("sbm", communities=4, size=size, degree=12, mixing=0.1, features=16)
+
+
+def embed(chosen, graph, seed=0, **context):
+    seed_everything(seed)
+    output = chosen.embed(graph_for(chosen, graph), Context(seed, **context))
+    return output if isinstance(output, Embedding) else Embedding(output)
+
+
+def mean_score(chosen, data, embedding, metric=None, device="cpu"):
+    scores = chosen.score(chosen.prepare(data, 0), embedding, Context(device=device))
+    return np.mean([score.test[metric or chosen.primary] for score in scores])
+
+
+def random_graph(n=45, *, directed=False, signed=False, sparse_features=True):
+    """Weighted, with the last node isolated."""
+    rng = np.random.default_rng(n)
+    edges = rng.integers(n - 1, size=(3 * n, 2))
+    weights = rng.uniform(-1 if signed else 0.1, 2, len(edges))
+    features = sp.random_array((n, 20), density=0.15 if sparse_features else 1, rng=rng)
+    return Graph.from_edges(edges, n, weights=weights, features=features, directed=directed)
+
+
+def dense(matrix):
+    return torch.tensor(matrix.toarray() if sp.issparse(matrix) else matrix, dtype=torch.float64)
+
+
+def in_float64(*tensors):
+    return [tensor.detach().cpu().double().requires_grad_() for tensor in tensors]
+
+
+def assert_close(ours, reference, tolerance=1e-4):
+    """To a share of the reference's largest entry."""
+    ours, reference = (torch.as_tensor(x).detach().cpu().double() for x in (ours, reference))
+    limit = tolerance * max(reference.abs().max().item(), 1e-6)
+    torch.testing.assert_close(ours, reference, rtol=0, atol=limit)
+
+
+def assert_agree(ours, inputs, reference, reference_inputs, tolerance=1e-4):
+    """In value, and in the gradient of a random weighting of the value."""
+    assert_close(ours, reference, tolerance)
+    weights = torch.rand(reference.shape, dtype=torch.float64) + 0.5
+    found = torch.autograd.grad(ours, inputs, weights.to(ours))
+    wanted = torch.autograd.grad(reference, reference_inputs, weights)
+    for a, b in zip(found, wanted, strict=True):
+        assert_close(a, b, tolerance)

@@ -1,0 +1,109 @@
+"""Each operation against plain dense torch, at widths that do and do not fill a SIMD register."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+from scipy import stats
+
+from benchkit import nn
+from benchkit.nn._ops import prelu
+
+from .. import formulas
+from ..helpers import assert_agree, assert_close, dense, in_float64, random_graph
+
+WIDTHS = [1, 7, 16, 33, 100, 128]
+
+
+def leaf(*shape, device):
+    return torch.randn(shape).to(device).requires_grad_()
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize(
+    ("shape", "density"),
+    [((30, 50), 0.05), ((30, 50), 0.7), ((20, 9000), 0.5), ((4, 3), 0), ((9, 20000), 0.01)],
+    ids=["plain", "packed", "panels", "empty", "prefetched"],
+)
+def test_sparse_product(shape, density, width, device):
+    matrix = sp.random_array(shape, density=density, rng=0)
+    inputs = leaf(shape[1], width, device=device), leaf(width, device=device)
+    x, bias = wide = in_float64(*inputs)
+    ours = nn.SparseMatrix(matrix, device).affine(*inputs)
+    assert_agree(ours, inputs, dense(matrix) @ x + bias, wide)
+
+
+def test_sparse_product_refuses_a_wrong_shape():
+    with pytest.raises(ValueError, match=r"\(3, 3\) by \(2, 5\)"):
+        nn.SparseMatrix(sp.eye_array(3), "cpu") @ torch.ones(2, 5)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("slope", [0.25, -0.5])
+def test_prelu(width, slope, device):
+    inputs = leaf(9, width, device=device), torch.tensor([slope], device=device).requires_grad_()
+    wide = in_float64(*inputs)
+    assert_agree(prelu(*inputs), inputs, torch.prelu(*wide), wide)
+
+
+def noise_of_next_sample(shape, device):
+    """The noise that the next Gumbel-softmax will draw, but for a constant in each row."""
+    torch.manual_seed(1)
+    noise = nn.gumbel_softmax(torch.zeros(shape, device=device)).cpu().double().log()
+    torch.manual_seed(1)
+    return noise
+
+
+@pytest.mark.parametrize("width", WIDTHS[1:])
+@pytest.mark.parametrize(("temperature", "size"), [(1, 1), (0.3, 1), (1, 40)])
+def test_gumbel_softmax(width, temperature, size, device):
+    logits = (size * torch.randn(50, width)).to(device).requires_grad_()
+    (wide,), noise = in_float64(logits), noise_of_next_sample(logits.shape, device)
+    ours = nn.gumbel_softmax(logits, temperature)
+    assert_agree(ours, [logits], ((wide + noise) / temperature).softmax(1), [wide])
+
+
+def test_noise_is_gumbel_and_independent(device):
+    first, second = (nn.gumbel_softmax(torch.zeros(20000, 40, device=device)).log() for _ in "ab")
+    # The difference of two independent Gumbel variables is logistic.
+    a, b = ((p[:, ::2] - p[:, 1::2]).cpu().numpy() for p in (first, second))
+    assert stats.kstest(a.ravel(), "logistic").statistic < 0.004
+    for x, y in [(a, b), (a[1:], a[:-1]), (a[:, 1:], a[:, :-1])]:
+        assert abs(np.corrcoef(x.ravel(), y.ravel())[0, 1]) < 0.008
+
+
+def test_samples_follow_the_softmax(device):
+    chances = torch.tensor([0.5, 0.3, 0.15, 0.05], device=device)
+    drawn = nn.gumbel_softmax(chances.log().expand(100_000, 4)).argmax(1)
+    assert_close(drawn.bincount() / len(drawn), chances, 0.015)
+
+
+@pytest.mark.parametrize(
+    ("n", "dim", "clusters", "beta"),
+    [(1, 3, 2, 10), (31, 7, 5, 10), (64, 16, 6, 10), (200, 33, 1, 10), (333, 16, 32, 30)],
+)
+def test_own_centres(n, dim, clusters, beta, device):
+    points, start = leaf(n, dim, device=device), torch.rand(clusters, dim)
+    (wide,) = in_float64(points)
+    ours = nn.own_centres(points, start.to(device), beta, 3)
+    assert_agree(ours, [points], formulas.own_centres(wide, start.double(), beta, 3), [wide], 1e-3)
+
+
+def test_unreached_clusters_and_zero_rows_stay_finite(device):
+    points = torch.tensor([[1.0, 0], [1, 0.01], [0, 0]], device=device, requires_grad=True)
+    start = torch.tensor([[1.0, 0], [-1, 0]], device=device)
+    for rows in (points[:2], points):
+        centres = nn.own_centres(rows, start, 1000, 10)
+        assert centres[0, 0] > 0.5
+        assert torch.autograd.grad(centres.sum(), points)[0].isfinite().all()
+
+
+@pytest.mark.parametrize("sparse_features", [True, False])
+def test_gcn_gives_the_same_rows_whole_or_in_part(sparse_features, device):
+    graph = random_graph(directed=True, signed=True, sparse_features=sparse_features)
+    encoder, nodes = nn.GCN(graph.adjacency, graph.features, 9, device), np.array([44, 3, 17])
+    inputs = list(encoder.parameters())
+    for ours, rows in [(encoder(), slice(None)), (encoder(nodes), nodes)]:
+        wide = in_float64(*inputs)
+        reference = formulas.gcn(dense(graph.adjacency), dense(graph.features), *wide)
+        assert_agree(ours, inputs, reference[rows], wide)

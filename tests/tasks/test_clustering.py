@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from benchkit import Context, Data, Embedding, Graph, Skip
+
+from ..helpers import mean_score, task
+
+DATA = Data(Graph.from_edges([], 7), np.array([0, 0, 0, 1, 1, 1, -1]))
+
+
+def test_kmeans_goes_by_direction_and_ignores_unlabelled_nodes():
+    vectors = np.array([[1, 0], [50, 0], [0.1, 0], [0, 1], [0, 70], [0, 0.2], [1, 0.2]])
+    cluster = task("clustering")
+    scores = cluster.score(cluster.prepare(DATA, 0), Embedding(vectors), Context())
+    assert [score.test for score in scores] == [dict.fromkeys(cluster.metrics, 1)] * 10
+
+
+def test_own_communities_are_matched_one_to_one():
+    embedding = Embedding(np.ones((7, 1)), [np.array([5, 5, 9, 2, 2, 2, 5])])
+    own = task("clustering", assign="own")
+    assert mean_score(own, DATA, embedding, "accuracy") == pytest.approx(5 / 6)
+    assert mean_score(own, DATA, embedding, "homogeneity") == pytest.approx(1)
+
+
+def test_skips_what_it_cannot_judge():
+    with pytest.raises(Skip, match="no communities"):
+        mean_score(task("clustering", assign="own"), DATA, Embedding(np.ones((7, 1))))
+    several = Data(DATA.graph, np.ones((7, 2)))
+    with pytest.raises(Skip, match="multi_label: first"):
+        task("clustering").prepare(several, 0)

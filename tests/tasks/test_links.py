@@ -1,0 +1,133 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchkit import Context, Data, Embedding, Graph, InputError, Skip
+from benchkit_plugins._pairs import numbered_pairs, pair_numbers
+
+from ..helpers import easy_sbm, embed, load, mean_score, method, task
+
+SEEDS = st.integers(0, 2**32 - 1)
+
+
+def pairs(rows):
+    return [frozenset(map(int, row)) for row in rows]
+
+
+def edges_of(graph):
+    return set(pairs(zip(*graph.adjacency.nonzero(), strict=True)))
+
+
+def complete(n):
+    return list(itertools.combinations(range(n), 2))
+
+
+def check_split(graph, seed, **options):
+    problem = task("link-prediction", **options).prepare(Data(graph), seed)
+    split, everything = problem.held_out, edges_of(graph)
+    held = [p for part in (split.validation, split.test) for p in pairs(part.nodes[part.is_edge])]
+    parts = (split.train, split.validation, split.test)
+    negatives = [p for part in parts for p in pairs(part.nodes[~part.is_edge])]
+
+    assert len(set(held)) == len(held) > 0
+    assert set(held) <= everything
+    assert edges_of(problem.graph) == everything - set(held), "in neither direction"
+    assert set(pairs(split.train.nodes[split.train.is_edge])) <= edges_of(problem.graph)
+    assert problem.graph.num_nodes == graph.num_nodes
+    assert (problem.graph.adjacency != graph.adjacency * (problem.graph.adjacency != 0)).nnz == 0
+    assert all(2 * part.is_edge.sum() == len(part.nodes) for part in parts)
+    assert all(len(pair) == 2 and max(pair) < graph.num_nodes for pair in negatives)
+    assert len(set(negatives)) == len(negatives)
+    assert not everything.intersection(negatives)
+
+
+@given(SEEDS, st.integers(6, 40), st.booleans())
+def test_a_path_stored_in_both_directions(seed, n, directed):
+    steps = [(i, i + 1) for i in range(n - 1)]
+    check_split(Graph.from_edges(steps + [s[::-1] for s in steps], n, directed=directed), seed)
+
+
+@given(SEEDS, st.permutations(complete(8)), st.sampled_from(["cosine", "hadamard"]))
+def test_k8_less_eight_edges(seed, edges, scorer):
+    check_split(Graph.from_edges(edges[8:], 8), seed, validation=0.1, test=0.25, scorer=scorer)
+
+
+@given(SEEDS)
+def test_a_sparse_ring(seed):
+    ring = Graph.from_edges([(i, (i + 1) % 12) for i in range(12)], 12)
+    check_split(ring, seed, validation=0.4, test=0.5)
+
+
+@given(SEEDS, st.sets(st.sampled_from(complete(15)), min_size=5, max_size=60), st.booleans())
+def test_any_weighted_graph(seed, edges, directed):
+    rng = np.random.default_rng(seed)
+    rows, weights = rng.permuted(sorted(edges), axis=1), rng.normal(size=len(edges))
+    check_split(
+        Graph.from_edges(rows, 16, weights=weights, directed=directed), seed, scorer="hadamard"
+    )
+
+
+@given(st.integers(3, 12))
+def test_a_complete_graph_has_no_negative_to_give(n):
+    with pytest.raises(
+        InputError, match=r"wants \d+ pairs that are not edges, but the graph has 0"
+    ):
+        task("link-prediction").prepare(Data(Graph.from_edges(complete(n), n)), 0)
+
+
+@given(st.sets(st.integers(0, 10**6 - 1), min_size=2, max_size=2))
+def test_pair_numbers_can_be_undone(pair):
+    low, high = np.array(sorted(pair), np.int32)[:, None]
+    assert numbered_pairs(pair_numbers(high, low), 10**6).tolist() == [sorted(pair)]
+
+
+def test_shares_and_pairing():
+    data = easy_sbm()
+    cosine, probed, other = (
+        task("link-prediction", scorer=scorer).prepare(data, seed).held_out
+        for scorer, seed in [("cosine", 0), ("hadamard", 0), ("cosine", 1)]
+    )
+    edges = data.graph.adjacency.nnz / 2
+    assert cosine.test.is_edge.sum() == round(0.1 * edges)
+    assert cosine.validation.is_edge.sum() == round(0.05 * edges)
+    assert (cosine.test.nodes == probed.test.nodes).all()
+    assert (cosine.test.nodes != other.test.nodes).any()
+
+
+@pytest.mark.parametrize("scorer", ["cosine", "inner", "hadamard"])
+def test_scorers_tell_communities_from_noise(scorer, device):
+    data, predict = easy_sbm(), task("link-prediction", scorer=scorer)
+    assert mean_score(predict, data, Embedding(np.eye(4)[data.labels]), device=device) > 0.8
+    noise = embed(method("random"), data.graph)
+    assert mean_score(predict, data, noise, device=device) == pytest.approx(0.5, abs=0.09)
+
+
+def test_references_equal_their_dense_forms():
+    predict = task("link-prediction", scorer="inner")
+    problem = predict.prepare(easy_sbm(), 0)
+    a = problem.graph.adjacency.toarray()
+    for name, vectors in [("common-neighbours", a), ("degree-product", a.sum(1, keepdims=True))]:
+        wanted = predict.score(problem, Embedding(vectors), Context())
+        assert predict.references()[name](problem) == wanted
+
+
+def test_sbm_auc_peaks_at_the_number_of_communities():
+    roc, aucs = task("sbm-link-roc"), {}
+    for seed in range(3):
+        problem = roc.prepare(load("sbm", seed, communities=10, p=0.5), seed)
+        scores = {"ceiling": roc.references()["ceiling"](problem)}
+        for dim in (2, 5, 10, 20, 40):
+            embedding = embed(method("spectral", dim=dim, objective="mincut"), problem.graph)
+            scores[dim] = roc.score(problem, embedding, Context())
+        aucs = {name: aucs.get(name, 0) + s.test["auc"] / 3 for name, (s,) in scores.items()}
+    ceiling = aucs.pop("ceiling")
+    assert max(aucs, key=aucs.get) == 10
+    assert aucs[10] == pytest.approx(ceiling, abs=0.01)
+
+
+def test_sbm_link_roc_skips_other_graphs():
+    with pytest.raises(Skip, match="not a stochastic block model"):
+        task("sbm-link-roc").prepare(load("digits"), 0)

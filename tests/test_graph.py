@@ -1,0 +1,55 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from benchkit import Data, Graph, InputError, Split
+
+
+def weights_of(edges, **options):
+    return Graph.from_edges(edges, 3, **options).adjacency.todok().items()
+
+
+def test_repeats_and_loops_leave_two_edges_of_weight_one():
+    found = weights_of([(0, 1), (0, 1), (1, 0), (1, 2), (2, 2)])
+    assert dict(found) == {(0, 1): 1, (1, 0): 1, (1, 2): 1, (2, 1): 1}
+
+
+def test_repeats_add_their_weights_and_the_two_directions_are_averaged():
+    edges, weights = [(0, 1), (0, 1), (1, 0)], [1, 2, 5]
+    assert dict(weights_of(edges, weights=weights)) == {(0, 1): 4, (1, 0): 4}
+    assert dict(weights_of(edges, weights=weights, directed=True)) == {(0, 1): 3, (1, 0): 5}
+
+
+def test_weight_zero_is_no_edge():
+    found = weights_of([(0, 1), (1, 2), (0, 2), (2, 0)], weights=[0, 1, 1, -1])
+    assert dict(found) == {(1, 2): 1, (2, 1): 1}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": [np.nan]}, "edge weights must be finite"),
+        ({"features": np.full((3, 1), np.inf)}, "features must be finite"),
+        ({"features": np.ones((2, 4))}, r"\(2, 4\), but there are 3 nodes"),
+    ],
+)
+def test_bad_values_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        weights_of([(0, 1)], **options)
+
+
+def test_stays_read_only_in_a_worker():
+    graph = pickle.loads(pickle.dumps(Graph.from_edges([(0, 1)], 2, features=np.ones((2, 1)))))
+    for array in (graph.adjacency.data, graph.adjacency.indices, graph.features):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+
+
+def test_the_largest_component_keeps_features_labels_and_splits_in_line():
+    graph = Graph.from_edges([(0, 2), (1, 3), (3, 4)], 5, features=np.arange(5)[:, None])
+    split = Split(np.array([0, 4]), np.array([1]), np.array([2, 3]))
+    data = Data(graph, np.arange(5), {"given": [split]}).largest_component()
+    assert data.labels.tolist() == data.graph.features.ravel().tolist() == [1, 3, 4]
+    (split,) = data.splits["given"]
+    assert [data.labels[p].tolist() for p in (split.train, split.test)] == [[4], [3]]
