@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError, Skip
 from ._hooks import hookimpl
-from .dataset import Data, Dataset, Split
+from .dataset import Data, Dataset, EdgeTable, Split
 from .graph import Graph
 from .method import Context, Embedding, Method
 from .task import Problem, Score, Task
@@ -21,6 +21,7 @@ __all__ = [
     "Context",
     "Data",
     "Dataset",
+    "EdgeTable",
     "Embedding",
     "Graph",
     "InputError",

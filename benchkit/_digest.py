@@ -6,7 +6,7 @@ import json
 import pickle
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ def derive_seed(purpose: str, seed: int) -> int:
 def _parts(value: Any) -> Iterator[Any]:
     if value is None or isinstance(value, str | int | float):
         yield json.dumps(value).encode() + b";"
+    elif isinstance(value, tuple) and value and set(map(type, value)) == {str}:
+        yield json.dumps(value).encode()  # a graph's ids, which may be millions
     elif isinstance(value, list | tuple):
         yield b"["
         for item in value:
@@ -43,12 +45,17 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(sorted(value.items(), key=lambda item: repr(item[0])))
     elif isinstance(value, set | frozenset):
         yield from _parts(sorted(map(digest, value)))
+    elif isinstance(value, Path) and value.is_file():  # a file is its content, wherever it lies
+        with value.open("rb") as file:
+            yield hashlib.file_digest(file, "sha256").digest()
     elif isinstance(value, Enum | PurePath):
         yield from _parts(str(value))
     elif sp.issparse(value):
         csr = value.tocsr()
         yield from _parts([csr.shape, csr.indptr, csr.indices, csr.data])
     elif dataclasses.is_dataclass(value):
-        yield from _parts({f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
+        # Without what is unset, so that a new optional field changes no key.
+        fields = ((f.name, getattr(value, f.name)) for f in dataclasses.fields(value))
+        yield from _parts({name: item for name, item in fields if item is not None})
     else:
         yield pickle.dumps(value)

@@ -1,4 +1,4 @@
-"""Writing files so that a killed run leaves none half written."""
+"""Decoding people's files, and writing ours so that a killed run leaves none half written."""
 
 import os
 from collections.abc import Iterator
@@ -21,3 +21,10 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def decode(content: bytes) -> str:
+    """By its byte-order mark, or else as UTF-8, or else as Windows saves Western text."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

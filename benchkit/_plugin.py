@@ -1,7 +1,8 @@
 """What methods, tasks and datasets have in common."""
 
+import typing
 from abc import ABC
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, ClassVar
 
 
@@ -18,3 +19,8 @@ class Plugin(ABC):
 
 def parameters(plugin: Plugin) -> dict[str, Any]:
     return asdict(plugin)
+
+
+def parameter_types(cls: type[Plugin]) -> dict[str, Any]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    return {field.name: hints[field.name] for field in fields(cls) if field.init}

@@ -63,7 +63,7 @@ class Registry:
             return False
         for kind, cls in offered:
             for other in self.classes[kind].values():
-                if other is not cls and fold(other.name) == fold(cls.name):
+                if fold(other.name) == fold(cls.name) and not _same(other, cls):
                     raise InputError(
                         f"two plugins offer the {kind} {cls.name!r}: "
                         f"{self.origins[other]} and {origin}"
@@ -71,6 +71,12 @@ class Registry:
             self.classes[kind][cls.name] = cls
             self.origins[cls] = origin
         return True
+
+
+def _same(one: type, other: type) -> bool:
+    """As when a plugin is installed, and its file is given too."""
+    files = {Path(inspect.getfile(cls)).read_bytes() for cls in (one, other)}
+    return one.__qualname__ == other.__qualname__ and len(files) == 1
 
 
 def import_file(path: Path) -> ModuleType:
@@ -106,7 +112,10 @@ def _check_contract(cls: type, base: type[Plugin]) -> None:
         raise InputError(f'{cls.__name__} needs a class attribute such as name = "mine"')
     if inspect.isabstract(cls):
         raise InputError(f"{cls.__name__} must define {', '.join(sorted(cls.__abstractmethods__))}")
-    if inspect.get_annotations(cls).keys() - cls.__dataclass_fields__.keys():
+    typed = {
+        name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)
+    }
+    if typed - cls.__dataclass_fields__.keys():
         raise InputError(f"{cls.__name__} has parameters, so it needs @dataclass(frozen=True)")
     if "name" in {field.name for field in dataclasses.fields(cls)}:
         raise InputError(f"{cls.__name__}.name must have no type annotation: it is no parameter")

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from numpy.typing import ArrayLike
 
 from ._errors import InputError
 from ._plugin import Plugin
 from .graph import Graph
 
-__all__ = ["Data", "Dataset", "Split"]
+__all__ = ["Data", "Dataset", "EdgeTable", "Split"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,34 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
+
+    @classmethod
+    def from_masks(
+        cls, train: ArrayLike, validation: ArrayLike, test: ArrayLike, *, num_nodes: int
+    ) -> list["Split"]:
+        """From a flag per node; or, for several splits, from a row or a column of flags each."""
+        masks = [np.asarray(mask) for mask in (train, validation, test)]
+        if not all(mask.ndim in (1, 2) and num_nodes in mask.shape for mask in masks):
+            raise InputError(
+                f"masks of shapes {[m.shape for m in masks]} do not fit {num_nodes} nodes"
+            )
+        rows = [np.atleast_2d(mask if mask.shape[-1] == num_nodes else mask.T) for mask in masks]
+        return [
+            cls(*map(np.flatnonzero, parts))
+            for parts in zip(*np.broadcast_arrays(*rows), strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeTable:
+    """The edges as they were recorded, repeats and all, for splits that go by them."""
+
+    pairs: np.ndarray
+    """Rows of (source, target) node indices."""
+    weights: np.ndarray | None = None
+    times: np.ndarray | None = None
+    parts: np.ndarray | None = None
+    """0 for training, 1 for validation and 2 for test."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +66,8 @@ class Data:
     extras: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Facts about the whole graph for particular tasks, such as `block_probabilities`."""
 
+    edges: EdgeTable | None = None
+
     def __post_init__(self) -> None:
         if self.labels is None:
             return
@@ -52,6 +82,8 @@ class Data:
 
     def largest_component(self) -> "Data":
         """Keep the largest (weakly) connected component, with its nodes in the same order."""
+        from scipy.sparse.csgraph import connected_components
+
         graph = self.graph
         _, component = connected_components(graph.adjacency, directed=False)
         kept = component == np.bincount(component).argmax()
@@ -62,11 +94,23 @@ class Data:
             return Split(*(new_index[nodes[kept[nodes]]] for nodes in parts))
 
         features = None if graph.features is None else graph.features[kept]
+        ids = (
+            None
+            if graph.ids is None
+            else [graph.ids[node] for node in np.flatnonzero(kept).tolist()]
+        )
+        if edges := self.edges:
+            rows = kept[edges.pairs].all(axis=1)
+            columns = (
+                c if c is None else c[rows] for c in (edges.weights, edges.times, edges.parts)
+            )
+            edges = EdgeTable(new_index[edges.pairs[rows]], *columns)
         return Data(
-            Graph(graph.adjacency[kept][:, kept], features, graph.directed),
+            Graph(graph.adjacency[kept][:, kept], features, graph.directed, ids),
             None if self.labels is None else self.labels[kept],
             {name: [restrict(s) for s in splits] for name, splits in self.splits.items()},
             self.extras,
+            edges,
         )
 
 

@@ -1,6 +1,6 @@
 """The graph that a method sees: structure and features, never labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -22,11 +22,13 @@ class Graph:
     `adjacency` is CSR, with no self-loops and no stored zeros; row i holds the edges out of i.
     Unless `directed`, it is made symmetric: a pair stored both ways gets the mean of its two
     weights. `features` has a row per node, dense or CSR as it was given, or is None.
+    `ids` are the nodes' own names, where they have any.
     """
 
     adjacency: sp.csr_array
     features: _Matrix | None = None
     directed: bool = False
+    ids: Sequence[Hashable] | None = None
 
     def __post_init__(self) -> None:
         adjacency = _read_only(_simple(self.adjacency, self.directed), "edge weights")
@@ -39,6 +41,11 @@ class Graph:
                     f"features have shape {features.shape}, but there are {self.num_nodes} nodes"
                 )
             object.__setattr__(self, "features", _read_only(features, "features"))
+        if self.ids is not None:
+            ids = tuple(self.ids.tolist() if hasattr(self.ids, "tolist") else self.ids)
+            if not len(ids) == len(set(ids)) == self.num_nodes:
+                raise InputError(f"{self.num_nodes} nodes need as many distinct ids")
+            object.__setattr__(self, "ids", ids)
 
     @classmethod
     def from_edges(
@@ -49,25 +56,77 @@ class Graph:
         weights: ArrayLike | None = None,
         features: _Matrix | None = None,
         directed: bool = False,
+        ids: Sequence[Hashable] | None = None,
     ) -> "Graph":
         """Build from rows of (source, target). Repeats add their weights, or without count once."""
         sources, targets = np.asarray(edges, dtype=np.int64).reshape(-1, 2).T
         values = np.ones(len(sources), bool) if weights is None else np.asarray(weights, float)
         adjacency = sp.csr_array((values, (sources, targets)), shape=(num_nodes, num_nodes))
-        return cls(adjacency, features, directed)
+        return cls(adjacency, features, directed, ids)
 
     @property
     def num_nodes(self) -> int:
         return int(self.adjacency.shape[0])
 
     @property
+    def node_ids(self) -> Sequence[Hashable]:
+        """`ids`, or else the nodes' numbers."""
+        return range(self.num_nodes) if self.ids is None else self.ids
+
+    @property
     def signed(self) -> bool:
         """Whether any weight is negative."""
         return bool((self.adjacency.data < 0).any())
 
+    def to_scipy(self) -> sp.csr_array:
+        """A writable copy of the adjacency."""
+        return self.adjacency.copy()
+
+    def to_pyg(self) -> Any:
+        """A `Data` with `edge_index`, `edge_weight`, dense `x`, `node_ids` and `directed`."""
+        return _converters().to_pyg(self)
+
+    def to_dgl(self) -> Any:
+        """A `DGLGraph` with `edata["weight"]`, `ndata["feat"]`, `node_ids` and `directed`."""
+        return _converters().to_dgl(self)
+
+    def to_networkx(self) -> Any:
+        """A `Graph` or `DiGraph` on the ids, with the attributes `weight` and `x`."""
+        return _converters().to_networkx(self)
+
+    @staticmethod
+    def from_scipy(
+        matrix: Any,
+        *,
+        features: _Matrix | None = None,
+        ids: Sequence[Hashable] | None = None,
+        directed: bool | None = None,
+    ) -> "Graph":
+        """Unless told, it is directed if the matrix is not symmetric; so too for PyG and DGL."""
+        return _converters().from_scipy(matrix, features, ids, directed)
+
+    @staticmethod
+    def from_pyg(data: Any, *, directed: bool | None = None) -> "Graph":
+        return _converters().from_pyg(data, directed)
+
+    @staticmethod
+    def from_dgl(graph: Any, *, directed: bool | None = None) -> "Graph":
+        return _converters().from_dgl(graph, directed)
+
+    @staticmethod
+    def from_networkx(graph: Any, *, weight: str | None = "weight", features: str = "x") -> "Graph":
+        """`weight` and `features` name the attributes of the edges and of the nodes."""
+        return _converters().from_networkx(graph, weight, features)
+
     def __reduce__(self) -> tuple[Callable[..., "Graph"], tuple[Any, ...]]:
         # Plain pickling would hand a worker writable arrays.
-        return Graph, (self.adjacency, self.features, self.directed)
+        return Graph, (self.adjacency, self.features, self.directed, self.ids)
+
+
+def _converters() -> Any:
+    from . import _convert  # which imports this module
+
+    return _convert
 
 
 def _simple(matrix: Any, directed: bool) -> sp.csr_array:

@@ -36,6 +36,9 @@ class Task(Plugin):
     metrics: ClassVar[Mapping[str, Literal["max", "min"]]]
     """Each metric's name, and whether more or less is better."""
 
+    optional_metrics: ClassVar[tuple[str, ...]] = ()
+    """Those of `metrics` that apply to some data only, and may be left out of a `Score`."""
+
     primary: ClassVar[str]
     """The metric that selection goes by."""
 

@@ -64,6 +64,20 @@ experiments:
     tasks:
       - {name: classification, split: ratio, train: 0.1, repeats: 10}
 
+  - name: deep-mincut-baselines
+    description: >
+      Why Deep MinCut's baselines score as they do there: DGI's fit at earlier checkpoints, and
+      a probe that takes the vectors at their own scale, with scikit-learn's default C.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 128}
+    methods:
+      - {name: dgi, patience: null, sweep: {epochs: [100, 300, 1000, 3000]}}
+      - {name: spectral, sweep: {tau: [null, 0]}}
+    tasks:
+      - {name: classification, label: unscaled-probe, scale: none, c: 1, repeats: 10}
+      - {name: classification, repeats: 10}
+      - clustering
+
   - name: infoclust-classification
     description: >
       Graph InfoClust's classification: 64 dimensions, the largest component, 20 training and

@@ -3,6 +3,8 @@
 import importlib.metadata
 import inspect
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from .. import __version__
 from .._digest import digest
@@ -26,6 +28,7 @@ class Keys:
     def __init__(self) -> None:
         self._code: dict[type[Plugin], str] = {}
         self._recipes: dict[Cell, str] = {}
+        self._file = cache(digest)
         self._inputs = digest([library_versions(), inspect.getsource(inputs)])
         self._selection = digest(inspect.getsource(selection))
 
@@ -36,7 +39,12 @@ class Keys:
             installed = [name for name in cls.depends if is_installed(name)]
             source = source_digest(cls, set(cls.depends).difference(installed))
             self._code[cls] = digest([source, {name: _versions(name) for name in installed}])
-        return digest([self._code[cls], parameters(plugin)])
+        return digest([self._code[cls], self._parameters(plugin)])
+
+    def _parameters(self, plugin: Plugin) -> dict[str, Any]:
+        """With each file as the hash of its content, which is read once."""
+        values = parameters(plugin)
+        return {k: self._file(v) if isinstance(v, Path) else v for k, v in values.items()}
 
     def fit(self, method: Plugin, graph: str, seed: int, settings: Settings) -> str:
         return digest([self.plugin(method), graph, seed, settings, self._inputs])
@@ -46,7 +54,7 @@ class Keys:
         if cell not in self._recipes:
             self._recipes[cell] = digest(
                 [
-                    [cell.dataset.plugin.name, parameters(cell.dataset.plugin)],
+                    [cell.dataset.plugin.name, self._parameters(cell.dataset.plugin)],
                     sorted(map(self.plugin, cell.method.candidates)),
                     [self.plugin(task) for task in (cell.task.plugin, cell.selector) if task],
                     [self._inputs, self._selection],

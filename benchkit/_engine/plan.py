@@ -8,6 +8,7 @@ from .._errors import InputError
 from .._plugin import parameters
 from .._suite.model import Cell, Suite
 from ..dataset import Data, Dataset
+from ..io._external import SEEN_EVERYTHING, External
 from ..method import Method
 from ..task import Problem, Task
 from .evaluation import Evaluation
@@ -22,6 +23,7 @@ class _Prepared:
     graph_key: str
     split_key: str
     task_key: str
+    holds_out_edges: bool
 
 
 class Plan:
@@ -41,7 +43,7 @@ class Plan:
         faults = []
         for name, dataset in self._datasets.items():
             try:
-                data = self._first[name] = _load(dataset, 0)
+                data = self._first[name] = load_data(dataset, 0)
             except InputError as error:
                 faults.append(f"dataset {dataset.name}: {error}")
             except Exception as error:  # a fault in a plugin costs only its own cells
@@ -67,7 +69,7 @@ class Plan:
                     continue
                 if seed and dataset.random:
                     try:
-                        data = _load(dataset, seed)
+                        data = load_data(dataset, seed)
                     except Exception as error:
                         data = Outcome.from_error(error)
                 tasks = {
@@ -90,6 +92,12 @@ class Plan:
         stages, split = [], ""
         for task in filter(None, (cell.task.plugin, cell.selector)):
             ready = prepared[self._keys.plugin(task)]
+            if (
+                isinstance(ready, _Prepared)
+                and ready.holds_out_edges
+                and _has_seen_all(subjects[0])
+            ):
+                ready = Outcome("skipped", SEEN_EVERYTHING)
             if isinstance(ready, Outcome):
                 return Evaluation(cell, seed, key, recipe, setback=ready)
             stages.append([self._request(subject, task, ready, seed) for subject in subjects])
@@ -118,23 +126,32 @@ def share_fits(requests: Iterable[Request]) -> list[list[Request]]:
     return list(groups.values())
 
 
+def _has_seen_all(subject: Method | str) -> bool:
+    return isinstance(subject, External) and not subject.trained_on
+
+
 def _full_name(dataset: Dataset) -> str:
     return f"{dataset.name}({', '.join(f'{k}={v!r}' for k, v in parameters(dataset).items())})"
 
 
-def _load(dataset: Dataset, seed: int) -> Data:
+def load_data(dataset: Dataset, seed: int) -> Data:
     data = dataset.load(derive_seed("dataset", seed))
     if not isinstance(data, Data):
         raise TypeError(f"{dataset.name} returned {type(data).__name__}, not benchkit.Data")
     return data.largest_component() if dataset.largest_component else data
 
 
+def prepare_problem(task: Task, data: Data, seed: int) -> Problem:
+    # One seed for all tasks, so that those which split alike share their fits.
+    return task.prepare(data, derive_seed("task", seed))
+
+
 def _prepare(task: Task, key: str, data: Data | Outcome, seed: int) -> _Prepared | Outcome:
     if isinstance(data, Outcome):
         return data
     try:
-        # One seed for all tasks, so that those which split alike share their fits.
-        problem = task.prepare(data, derive_seed("task", seed))
-        return _Prepared(problem, digest(problem.graph), digest(problem.held_out), key)
+        problem = prepare_problem(task, data, seed)
+        fewer = problem.graph.adjacency.nnz < data.graph.adjacency.nnz
+        return _Prepared(problem, digest(problem.graph), digest(problem.held_out), key, fewer)
     except Exception as error:
         return Outcome.from_error(error)

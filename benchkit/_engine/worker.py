@@ -21,7 +21,7 @@ def run_job(job: Job, device: str) -> JobResult:
 
     fits: dict[str, Fit | Outcome] = dict(job.cached)
     methods = {r.fit_key: r.subject for r in job.requests if isinstance(r.subject, Method)}
-    worth_caching, fit_count = {}, 0
+    graph, worth_caching, fit_count = job.requests[0].problem.graph, {}, 0
     context = Context(job.seed, device, job.settings.threads)
     with PeakMemory(device) as memory:
         # The longest fit goes first: its checkpoints may spare the others.
@@ -31,7 +31,7 @@ def run_job(job: Job, device: str) -> JobResult:
             method, fit_count = methods[key], fit_count + 1
             shorter = {epochs_of(methods[k]) or 0: k for k in methods if k not in {*fits, key}}
             try:
-                final, checkpoints = _fit(method, job, context, frozenset(shorter))
+                final, checkpoints = fit_once(method, graph, context, frozenset(shorter))
             except (Exception, SystemExit) as error:
                 fits[key] = Outcome.from_error(error)
                 continue
@@ -51,29 +51,30 @@ def epochs_of(method: Method) -> int | None:
     return epochs if isinstance(epochs, int) else None
 
 
-def _fit(
-    method: Method, job: Job, context: Context, epochs: frozenset[int]
+def fit_once(
+    method: Method, graph: Graph, context: Context, epochs: frozenset[int] = frozenset()
 ) -> tuple[Fit, dict[int, Fit]]:
+    """The checked fit, and those of the checkpoints that the method offered at `epochs`."""
     from .meters import Stopwatch
 
-    graph = graph_for(method, job.requests[0].problem.graph)
+    graph = graph_for(method, graph)
     stopwatch, checkpoints = Stopwatch(), {}
 
     def record(output: Any) -> Fit:
         messages = list(dict.fromkeys(str(warning.message) for warning in caught))
         notes = FitNotes(stopwatch.seconds, dict(context._log), messages)
-        return Fit(_checked(output, method, graph), notes)
+        return Fit(checked_output(output, method, graph), notes)
 
     def keep(epoch: int, output: Any) -> None:
         checkpoints[epoch] = record(output)
 
     context = replace(context, checkpoints=epochs, _on_checkpoint=keep)
-    seed_everything(job.seed)
+    seed_everything(context.seed)
     with warnings.catch_warnings(record=True) as caught, stopwatch.running():
         return record(method.embed(graph, context)), checkpoints
 
 
-def _checked(output: Any, method: Method, graph: Graph) -> Embedding:
+def checked_output(output: Any, method: Method, graph: Graph) -> Embedding:
     """A copy, since a checkpoint's array may go on being trained."""
     embedding = output if isinstance(output, Embedding) else Embedding(output)
     vectors = np.array(embedding.vectors, order="C")
@@ -107,12 +108,12 @@ def _score(request: Request, fit: Fit | Outcome | None, context: Context) -> Out
         else:
             fit.embedding.vectors.flags.writeable = False  # the next task gets the same array
             scores = task.score(request.problem, fit.embedding, context)
-        return Outcome(scores=_checked_scores(scores, task), notes=fit.notes if fit else None)
+        return Outcome(scores=checked_scores(scores, task), notes=fit.notes if fit else None)
     except (Exception, SystemExit) as error:
         return Outcome.from_error(error)
 
 
-def _checked_scores(scores: Sequence[Score], task: Task) -> list[Score]:
+def checked_scores(scores: Sequence[Score], task: Task) -> list[Score]:
     def finite(values: Mapping[str, float], required: Sequence[str]) -> dict[str, float]:
         for name in (*required, *values):
             if not math.isfinite(values.get(name, math.nan)):
@@ -121,4 +122,5 @@ def _checked_scores(scores: Sequence[Score], task: Task) -> list[Score]:
 
     if not scores:
         raise InputError(f"{task.name} gave no scores")
-    return [Score(finite(s.test, list(task.metrics)), finite(s.validation, [])) for s in scores]
+    required = [name for name in task.metrics if name not in task.optional_metrics]
+    return [Score(finite(s.test, required), finite(s.validation, [])) for s in scores]

@@ -29,7 +29,13 @@ def tables_of(experiment: Experiment, summaries: Summaries) -> list[Table]:
         _table(experiment, cells, metric, summaries)
         for cells in experiment.by_task().values()
         for metric in cells[0].task.plugin.metrics
+        if _applies(metric, cells, summaries)
     ]
+
+
+def _applies(metric: str, cells: Sequence[Cell], summaries: Summaries) -> bool:
+    found = (summaries.get((cell.id, metric)) for cell in cells)
+    return metric not in cells[0].task.plugin.optional_metrics or any(s and s.values for s in found)
 
 
 def _table(
@@ -48,7 +54,8 @@ def _table(
         name = cell.method.title + ("" if cell.role == "method" else f" ({cell.role})")
         summary, figure = summaries.get((cell.id, metric)), figures.get(cell)
         row = rows.setdefault(cell.method.title, [name])
-        row.append(_ours(summary, experiment.seeds))
+        has_run = (cell.id, cell.task.plugin.primary) in summaries
+        row.append(_ours(summary, experiment.seeds) if summary else "" if has_run else "not run")
         if cell.dataset.title in compared:
             row.append(_number(figure.value, figure.deviation) if figure else "")
         if figure:
@@ -64,9 +71,7 @@ def _table(
     return Table(title, metric == task.plugin.primary, header, list(rows.values()), notes)
 
 
-def _ours(summary: Summary | None, seeds: int) -> str:
-    if summary is None:
-        return "not run"
+def _ours(summary: Summary, seeds: int) -> str:
     count = len(summary.rows)
     if summary.mean is None:
         setbacks = summary.setbacks

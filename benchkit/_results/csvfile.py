@@ -16,13 +16,17 @@ Row = dict[str, str]
 _NEEDS_QUOTE = re.compile(r"[=+@'\t\r]|-(?![0-9.]+(e[-+]?[0-9]+)?$)")
 
 
+def as_text(value: str) -> str:
+    return f"'{value}" if _NEEDS_QUOTE.match(value) else value
+
+
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
     for row in rows:
         values = (row.get(column, "") for column in columns)
-        writer.writerow(f"'{v}" if _NEEDS_QUOTE.match(v) else v for v in values)
+        writer.writerow(map(as_text, values))
     content = text.getvalue().encode()
     with replacing(path) as temporary:
         temporary.write_bytes(gzip.compress(content, 6, mtime=0) if _zipped(path) else content)

@@ -63,7 +63,7 @@ def _entry(entry: Entry[Any]) -> dict[str, Any]:
     return {
         "label": entry.label,
         "name": entry.names[-1],
-        "variant": entry.variant,
+        "variant": {k: v.name if isinstance(v, Path) else v for k, v in entry.variant.items()},
         "candidates": list(map(parameters, entry.candidates)),
     }
 

@@ -87,7 +87,10 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
     common |= _setback_columns(evaluation, verdict) if verdict.setback else _fit_columns(verdict)
 
     scores = [outcome.scores[index] for index, (_, outcome) in enumerate(verdict.chosen)]
-    metrics = cell.task.plugin.metrics
+    task = cell.task.plugin
+    metrics = [m for m in task.metrics if all(m in score.test for score in scores)]
+    if verdict.setback and not verdict.setback.failed:
+        metrics = [m for m in metrics if m not in task.optional_metrics]
     return Record(
         [common | _means(scores, metric) for metric in metrics],
         [

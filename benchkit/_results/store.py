@@ -23,16 +23,17 @@ _FILES = {
 class Store:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._runs = self._read_runs()
+        self.runs = self._read_runs()
         records: dict[tuple[str, int], Record] = {}
         for part, (name, columns) in _FILES.items():
-            for row in read_csv(directory / name, columns, NUMBERS):
+            for row in (rows := read_csv(directory / name, columns, NUMBERS)):
                 place = row["cell"], int(float(row["seed"] or 0))
                 getattr(records.setdefault(place, Record()), part).append(row)
         self.records = {place: record for place, record in records.items() if record.results}
         """By cell id and seed."""
         self._superseded = read_csv(directory / "superseded.csv", RESULT_COLUMNS)
-        self._order: Mapping[str, int] = {}
+        cells = dict.fromkeys(row["cell"] for row in rows)
+        self._order = {cell: position for position, cell in enumerate(cells)}
 
     def compare_with(self, recipes: Mapping[str, str]) -> None:
         """Take the suite's cells, in order, and mark the records that it would no longer make."""
@@ -55,8 +56,8 @@ class Store:
             old.mark(stale=True)
             self._superseded += old.results
         self.records[place] = record
-        if run not in self._runs[-1:]:
-            self._runs.append(run)
+        if run not in self.runs[-1:]:
+            self.runs.append(run)
 
     def rows(self, part: str = "results") -> list[Row]:
         last = len(self._order)
@@ -64,7 +65,7 @@ class Store:
         return [row for place in places for row in getattr(self.records[place], part)]
 
     def save(self) -> None:
-        manifest = {"format_version": FORMAT_VERSION, "runs": self._runs}
+        manifest = {"format_version": FORMAT_VERSION, "runs": self.runs}
         write_text(self.directory / "run.json", json.dumps(manifest, indent=1, default=str) + "\n")
         if self._superseded:
             write_csv(self.directory / "superseded.csv", RESULT_COLUMNS, self._superseded)

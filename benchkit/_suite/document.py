@@ -12,6 +12,7 @@ import yaml
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from .._errors import InputError
+from .._files import decode
 from .._names import fold, match
 
 MOST_BYTES = 1_000_000
@@ -133,12 +134,12 @@ def read(path: Path) -> Node:
         if len(content) > MOST_BYTES:
             raise InputError(f"{path}: a suite may have at most {MOST_BYTES:,} bytes")
         # Composing builds no objects, so no tag in the file can run code.
-        root = yaml.compose(content, yaml.SafeLoader)
+        root = yaml.compose(text := decode(content), yaml.SafeLoader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except yaml.reader.ReaderError as error:
-        line = content.count(b"\n", 0, error.position) + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text ({error.reason})") from None
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{path}:{line}: not text ({error.reason})") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_message(path, error)) from None
     except RecursionError:

@@ -1,18 +1,18 @@
 """One item of a suite's `datasets`, `methods` or `tasks`: checked, then expanded."""
 
-import dataclasses
 import itertools
 import math
-import typing
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from .._errors import describe
 from .._names import fold
-from .._plugin import Plugin
+from .._plugin import Plugin, parameter_types
 from .._registry import Registry
+from ..io._external import External
 from .document import Node
 from .model import Entry
 
@@ -44,7 +44,8 @@ class Spec:
         return math.prod(map(len, [*self.sweep.values(), *self.select.values()]))
 
     def convert(self, name: str, node: Node) -> Any:
-        return node.typed(self.types[name], f"{name} of {self.cls.name}")
+        value = node.typed(self.types[name], f"{name} of {self.cls.name}")
+        return _beside_suite(node, value) if isinstance(value, Path) else value
 
     def expand(self, dataset: Entry[Any] | None = None) -> Iterator[Entry[Any]]:
         """An entry for each point of the sweep, with a candidate for each point of `select`."""
@@ -78,6 +79,25 @@ def read_specs(
     return specs
 
 
+def read_embeddings(node: Node) -> list[Spec]:
+    """Files of vectors, each as a method."""
+    specs = []
+    for item in node.items("embeddings"):
+        spec = Spec(item, External, "", parameter_types(External))
+        keys = [*spec.types, "label"]
+        given = item.mapping(keys, "an embedding", ["path"]) if item.is_mapping else {"path": item}
+        label = given.pop("label", None)
+        spec.fixed = {key: spec.convert(key, value) for key, value in given.items()}
+        spec.label = label.text("label") if label else spec.fixed["path"].name
+        specs.append(spec)
+    return specs
+
+
+def _beside_suite(node: Node, path: Path) -> Path:
+    """Backslashes count as separators everywhere, so that a suite from Windows travels."""
+    return (node.path.parent / Path(str(path).replace("\\", "/")).expanduser()).resolve()
+
+
 def apply_defaults(node: Node, methods: Sequence[Spec]) -> None:
     names = [name for spec in methods for name in spec.types]
     for name, value in node.mapping(names, "defaults").items():
@@ -104,10 +124,9 @@ def _read_spec(node: Node, kind: str, registry: Registry, datasets: Sequence[str
     with name_node.blamed():
         cls = registry.find(kind, name)
     try:
-        hints = typing.get_type_hints(cls, include_extras=True)
+        types = parameter_types(cls)
     except NameError as error:
         node.fail(f"the types of {cls.name}'s parameters cannot be read: {error}")
-    types = {f.name: hints[f.name] for f in dataclasses.fields(cls) if f.init}
     spec = Spec(node, cls, cls.name, types)
     if not node.is_mapping:
         return spec

@@ -16,13 +16,22 @@ from ..task import Task
 from . import document
 from .display import read_plots, read_published
 from .document import Node
-from .entries import Spec, apply_defaults, expand_all, read_specs
+from .entries import Spec, apply_defaults, expand_all, read_embeddings, read_specs
 from .model import Cell, Entry, Experiment, Suite
 
 MOST_EVALUATIONS = 1_000_000  # cells × seeds × candidates
 
 _PARTS = ["datasets", "methods", "tasks"]
-_EXPERIMENT_KEYS = ["name", "description", "seeds", *_PARTS, "defaults", "published", "plots"]
+_EXPERIMENT_KEYS = [
+    "name",
+    "description",
+    "seeds",
+    *_PARTS,
+    "embeddings",
+    "defaults",
+    "published",
+    "plots",
+]
 
 
 def bundled_suites() -> dict[str, Path]:
@@ -93,6 +102,7 @@ def _read_parts(
     methods = read_specs(parts["methods"], "method", registry, names)
     if "defaults" in parts:
         apply_defaults(parts["defaults"], methods)
+    methods += read_embeddings(parts["embeddings"]) if "embeddings" in parts else []
     return datasets, methods, read_specs(parts["tasks"], "task", registry, names)
 
 

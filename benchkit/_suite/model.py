@@ -11,10 +11,16 @@ from .._errors import InputError
 from .._names import match
 from .._plugin import Plugin
 from ..dataset import Dataset
+from ..io._external import External
 from ..method import Method
 from ..task import Task
 
 P = TypeVar("P", bound=Plugin)
+
+
+def variant_text(variant: Mapping[str, Any]) -> str:
+    shown = {name: v.name if isinstance(v, Path) else v for name, v in variant.items()}
+    return ", ".join(f"{name}={value}" for name, value in sorted(shown.items()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +39,7 @@ class Entry(Generic[P]):
 
     @property
     def variant_text(self) -> str:
-        return ", ".join(f"{name}={value}" for name, value in sorted(self.variant.items()))
+        return variant_text(self.variant)
 
     @property
     def title(self) -> str:
@@ -64,6 +70,8 @@ class Cell:
     def role(self) -> str:
         if not self.method.candidates:
             return "reference"
+        if isinstance(self.method.plugin, External):
+            return "external"
         return "control" if self.method.plugin.control else "method"
 
 

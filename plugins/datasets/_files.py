@@ -28,13 +28,17 @@ _SOURCES = {
 }
 
 
+def data_folder() -> Path:
+    given = os.environ.get("BENCHKIT_DATA")
+    return Path(given or platformdirs.user_data_dir("benchkit")).expanduser()
+
+
 def verified(files: Sequence[str]) -> list[io.BytesIO]:
     """The contents of each `folder/name`, in memory, so that what is checked is what is read."""
-    root = Path(os.environ.get("BENCHKIT_DATA") or platformdirs.user_data_dir("benchkit"))
     contents, faults = [], []
     download_error = None
     for file in files:
-        path = root.expanduser() / file
+        path = data_folder() / file
         address = f"{_HOST}/{_SOURCES[path.parent.name]}/{path.name}"
         checksum = CHECKSUMS[path.parent.name][path.name]
         if not path.exists() and not download_error:

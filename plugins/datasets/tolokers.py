@@ -16,8 +16,8 @@ class Tolokers(benchkit.Dataset):
         archive = np.load(verified(["tolokers/tolokers.npz"])[0], allow_pickle=False)
         features = archive["node_features"]
         graph = benchkit.Graph.from_edges(archive["edges"], len(features), features=features)
-        masks = zip(*(archive[f"{part}_masks"] for part in ("train", "val", "test")), strict=True)
-        splits = [benchkit.Split(*map(np.flatnonzero, parts)) for parts in masks]
+        masks = (archive[f"{part}_masks"] for part in ("train", "val", "test"))
+        splits = benchkit.Split.from_masks(*masks, num_nodes=len(features))
         return benchkit.Data(graph, archive["node_labels"], {"given": splits})
 
 

@@ -35,8 +35,13 @@ def label_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
         accuracy = ((predicted & labels).sum(axis=1, keepdims=True) / wanted).mean()
         hits = (predicted & labels).sum(axis=0)
         mentions = predicted.sum(axis=0) + labels.sum(axis=0)
-    return {
+    metrics = {
         "accuracy": accuracy,
         "micro_f1": 2 * hits.sum() / mentions.sum(),
         "macro_f1": (2 * hits[mentions > 0] / mentions[mentions > 0]).mean(),
     }
+    if labels.ndim == 1 and classes == 2 and np.ptp(labels):
+        from sklearn.metrics import roc_auc_score
+
+        metrics["auc"] = roc_auc_score(labels, scores[:, 1] - scores[:, 0])
+    return metrics

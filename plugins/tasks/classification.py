@@ -23,7 +23,8 @@ class Classification(benchkit.Task):
     """Predict the labels of unseen nodes by logistic regression on their vectors."""
 
     name = "classification"
-    metrics: ClassVar = {"accuracy": "max", "micro_f1": "max", "macro_f1": "max"}
+    metrics: ClassVar = {"accuracy": "max", "micro_f1": "max", "macro_f1": "max", "auc": "max"}
+    optional_metrics = ("auc",)
     primary = "accuracy"
 
     split: Literal["ratio", "planetoid", "balanced", "imbalanced", "given"] = "ratio"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,7 +10,8 @@ import scipy.sparse as sp
 import benchkit
 
 from .._rows import scale_rows
-from ._links import LinkTask, Pairs, PairScorer, inner_product, judge
+from ._link_splits import Pairs, as_recorded, at_random
+from ._links import LinkTask, PairScorer, inner_product, judge
 
 _PROBE_EDGES = 10_000
 _PROBE_C = 16.0
@@ -21,14 +22,20 @@ class LinkPrediction(LinkTask):
     """Rank held-out edges above pairs that are not edges."""
 
     name = "link-prediction"
+    metrics: ClassVar = {"auc": "max", "ap": "max", "auc_unseen": "max", "ap_unseen": "max"}
+    optional_metrics = ("auc_unseen", "ap_unseen")
 
+    split: Literal["random", "time", "given"] = "random"
     scorer: Literal["cosine", "inner", "hadamard"] = "cosine"
 
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
-        if self.scorer != "hadamard":
-            return benchkit.Problem(*self.hold_out(data.graph, seed))
-        graph, split = self.hold_out(data.graph, seed, _PROBE_EDGES)
-        if not len(split.train.nodes):
+        probe_edges = _PROBE_EDGES if self.scorer == "hadamard" else 0
+        if self.split == "random":
+            graph, split = at_random(data.graph, self.shares, seed, probe_edges)
+        else:
+            shares = self.shares if self.split == "time" else None
+            graph, split = as_recorded(data, shares, seed, probe_edges)
+        if probe_edges and not len(split.train.nodes):
             raise benchkit.InputError("the probe wants a pair that is no edge, but 0 are left")
         return benchkit.Problem(graph, split)
 

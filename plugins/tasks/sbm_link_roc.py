@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import benchkit
 
+from ._link_splits import at_random
 from ._links import LinkTask, inner_product, judge
 
 
@@ -15,7 +16,7 @@ class SBMLinkROC(LinkTask):
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
         if "block_probabilities" not in data.extras or data.labels is None:
             raise benchkit.Skip("the dataset is not a stochastic block model")
-        graph, split = self.hold_out(data.graph, seed)
+        graph, split = at_random(data.graph, self.shares, seed)
         return benchkit.Problem(graph, (split, data.labels, data.extras["block_probabilities"]))
 
     def score(

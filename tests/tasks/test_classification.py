@@ -146,3 +146,9 @@ def test_the_reference_guesses_the_largest_class():
     problem = classify.prepare(labelled([0] * 200 + [1] * 800), 0)
     scores = classify.references()["largest-class"](problem)
     assert np.mean([score.test["accuracy"] for score in scores]) == pytest.approx(0.8, abs=0.01)
+
+
+def test_two_classes_also_get_auc():
+    scores = np.array([[0, 0.1], [0, 0.4], [1, 1.35], [0, 0.8]])
+    assert label_metrics(np.array([0, 0, 1, 1]), scores)["auc"] == 0.75
+    assert "auc" not in label_metrics(np.array([1, 1, 1, 1]), scores)

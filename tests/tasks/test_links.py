@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchkit import Context, Data, Embedding, Graph, InputError, Skip
+from benchkit import Context, Data, EdgeTable, Embedding, Graph, InputError, Skip
 from benchkit_plugins._pairs import numbered_pairs, pair_numbers
 
 from ..helpers import easy_sbm, embed, load, mean_score, method, task
@@ -131,3 +131,48 @@ def test_sbm_auc_peaks_at_the_number_of_communities():
 def test_sbm_link_roc_skips_other_graphs():
     with pytest.raises(Skip, match="not a stochastic block model"):
         task("sbm-link-roc").prepare(load("digits"), 0)
+
+
+def recorded(rows, n, **columns):
+    table = EdgeTable(np.array(rows), **{name: np.array(c) for name, c in columns.items()})
+    return Data(Graph.from_edges(rows, n, weights=table.weights), edges=table)
+
+
+@given(SEEDS)
+def test_a_time_split_trains_on_the_past_and_keeps_unseen_nodes_apart(seed):
+    rng = np.random.default_rng(seed)
+    times = rng.permutation(400) // 2
+    rows = rng.integers(30 + times[:, None] // 4, size=(400, 2))  # nodes keep arriving
+    data = recorded(rows, 80, times=times, weights=np.full(400, 2.0))
+    predict = task("link-prediction", split="time", validation=0.2, test=0.3, scorer="hadamard")
+    problem = predict.prepare(data, seed)
+    split, known, first = problem.held_out, edges_of(problem.graph), {}
+    for time, pair in sorted(zip(times, pairs(rows), strict=True), key=lambda item: item[0]):
+        first.setdefault(pair, time)
+    now, seen = max(first[pair] for pair in known), frozenset().union(*known)
+    past = Graph.from_edges(rows[times <= now], 80, weights=np.full((times <= now).sum(), 2))
+    assert (problem.graph.adjacency != past.adjacency).nnz == 0, "later repeats add no weight"
+
+    def when(part):
+        return [first[pair] for pair in pairs(part.nodes[part.is_edge])]
+
+    assert now < min(when(split.validation))
+    assert max(when(split.validation)) < min(when(split.test) + when(split.unseen))
+    for part in (split.train, split.validation, split.test, split.unseen):
+        assert {pair <= seen for pair in pairs(part.nodes)} == {part is not split.unseen}
+        assert not first.keys() & pairs(part.nodes[~part.is_edge])
+    (score,) = predict.references()["degree-product"](problem)
+    assert score.test["auc_unseen"] == 0.5
+
+
+def test_a_given_split_of_edges():
+    rows, predict = [(0, 1), (1, 0), (1, 2), (2, 3), (5, 4)], task("link-prediction", split="given")
+    problem = predict.prepare(recorded(rows, 6, parts=[0, 0, 0, 1, 2]), 0)
+    assert edges_of(problem.graph) == set(pairs(rows[:3]))
+    assert problem.held_out.test.nodes[problem.held_out.test.is_edge].tolist() == [[4, 5]]
+    with pytest.raises(InputError, match="between 1 and 0 is in two parts"):
+        predict.prepare(recorded(rows, 6, parts=[0, 2, 0, 1, 2]), 0)
+    with pytest.raises(InputError, match="0 to validate on"):
+        predict.prepare(recorded(rows, 6, parts=[0, 0, 0, 2, 2]), 0)
+    with pytest.raises(Skip, match="no given split"):
+        predict.prepare(easy_sbm(), 0)

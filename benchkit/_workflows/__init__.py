@@ -1,0 +1,1 @@
+"""What the commands for people's own graphs and plugins do."""

@@ -1,0 +1,80 @@
+"""What `benchkit inspect` says of a graph."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from ..dataset import Data
+from .source import Source
+
+_MOST_LISTED = 10
+
+
+def describe(source: Source) -> dict[str, Any]:
+    data, graph = source.data, source.data.graph
+    linked = graph.adjacency != 0
+    linked = linked + linked.T if graph.directed else linked
+    # The matrix is symmetric, and strong components spare SciPy its transpose.
+    components, component = connected_components(linked, connection="strong")
+    details = dict(source.details)
+    unmatched = details.pop("unmatched", [])
+    return {
+        "nodes": graph.num_nodes,
+        "edges": linked.nnz // 2,
+        "directed": graph.directed,
+        "weighted": bool((graph.adjacency.data != 1).any()),
+        "components": components,
+        "largest_component": int(np.bincount(component).max()),
+        "isolated": int((np.diff(linked.indptr) == 0).sum()),
+        "features": 0 if graph.features is None else graph.features.shape[1],
+        **_about_labels(data, linked),
+        "splits": sum(map(len, data.splits.values())),
+        "unmatched": len(unmatched),
+        "unmatched_ids": unmatched[:100],
+    } | details
+
+
+def _about_labels(data: Data, linked: sp.csr_array) -> dict[str, Any]:
+    labels = data.labels
+    if labels is None:
+        return {"classes": 0, "unlabelled": data.graph.num_nodes, "homophily": None}
+    several = labels.ndim == 2
+    known = labels.sum(axis=1) > 0 if several else labels >= 0
+    sizes = labels.sum(axis=0) if several else np.unique(labels[known], return_counts=True)[1]
+    a, b = linked.nonzero()
+    a, b = (end[known[a] & known[b]] for end in (a, b))
+    if several:
+        packed = np.packbits(labels, axis=1)
+        alike = (packed[a] & packed[b]).any(axis=1)
+    else:
+        alike = labels[a] == labels[b]
+    return {
+        "classes": len(sizes),
+        "smallest_class": int(min(sizes, default=0)),
+        "multi_label": several,
+        "unlabelled": int((~known).sum()),
+        "homophily": float(alike.mean()) if len(alike) else None,
+    }
+
+
+def as_text(facts: dict[str, Any]) -> str:
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return ", ".join(value[:_MOST_LISTED]) + (", ..." if len(value) > _MOST_LISTED else "")
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
+
+    lines = [
+        f"{name.replace('_', ' '):18} {shown(value)}"
+        for name, value in facts.items()
+        if name not in ("guesses", "warnings") and value is not None and value != []
+    ]
+    return "\n".join([*lines, *remarks(facts)])
+
+
+def remarks(details: Any) -> list[str]:
+    guesses = [f"read {guess}" for guess in details.get("guesses", ())]
+    return guesses + [f"warning: {warning}" for warning in details.get("warnings", ())]

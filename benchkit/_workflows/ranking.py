@@ -1,0 +1,139 @@
+"""Which method did best on a graph, by validation, as its results folder has it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any, cast
+
+from .._errors import InputError
+from .._names import match
+from .._registry import Registry
+from .._results.csvfile import Row
+from .._results.store import Store
+from .._suite.model import variant_text
+from ..task import Task
+
+
+@dataclass(frozen=True)
+class Place:
+    """One method's seeds on the task that ranks."""
+
+    title: str
+    rows: Sequence[Row]
+    plugin: str | None
+    """Its plugin's name, if it can be fitted again."""
+    params: dict[str, Any]
+    """What validation chose most often."""
+
+    def mean(self, column: str) -> float:
+        return fmean(float(row[column]) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    task: str
+    metric: str
+    places: Sequence[Place]
+    dataset: dict[str, Any]
+    """Its entry in run.json."""
+    run: Any
+
+    def choose(self, method: str | None) -> Place:
+        fitting = [place for place in self.places if place.plugin]
+        if method:
+            names = [name for place in fitting for name in (place.title, place.rows[0]["method"])]
+            name = match(method, names, "method with results")
+            fitting = [place for place in fitting if name in (place.title, place.rows[0]["method"])]
+        if not fitting:
+            raise InputError("no method that can be fitted again has a result on every seed")
+        return fitting[0]
+
+
+def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ranking:
+    """On the first task that has validation scores, in the first experiment that has one."""
+    store = Store(directory)
+    rows = [row for row in store.rows() if row["stale"] != "True"]
+    titles = list(dict.fromkeys(_title(row, "dataset") for row in rows))
+    if len(titles) > 1 and not dataset:
+        raise InputError(
+            f"{directory} has several datasets: give --dataset, one of {', '.join(titles)}"
+        )
+    if dataset:
+        title = match(dataset, titles, "dataset")
+        rows = [row for row in rows if _title(row, "dataset") == title]
+    first = next((row for row in rows if row["validation"]), None)
+    if first is None:
+        raise InputError(f"{directory} has no current result with a validation score")
+    run, experiment = _origin(store, first)
+    task = cast(type[Task], registry.find("task", _entry(experiment, "task", first)["name"]))
+    cells: dict[str, list[Row]] = {}
+    for row in rows:
+        alike = all(row[name] == first[name] for name in ("experiment", "task", "task_variant"))
+        if alike and row["metric"] == task.primary:
+            cells.setdefault(_title(row, "method"), []).append(row)
+
+    places = []
+    for title, seeds in cells.items():
+        if all(row["status"] == "ok" for row in seeds):
+            votes: Counter[str] = Counter()
+            for row in seeds:
+                trials = store.records[row["cell"], int(row["seed"])].trials
+                votes.update(
+                    {t["params"]: int(t["times_chosen"]) for t in trials} or [row["params"]]
+                )
+            name = _entry(_origin(store, seeds[0])[1], "method", seeds[0])["name"]
+            refits = seeds[0]["role"] in ("method", "control")
+            places.append(
+                Place(
+                    title, seeds, name if refits else None, json.loads(votes.most_common(1)[0][0])
+                )
+            )
+    places.sort(
+        key=lambda place: place.mean("validation"), reverse=task.metrics[task.primary] == "max"
+    )
+    return Ranking(
+        _title(first, "task"), task.primary, places, _entry(experiment, "dataset", first), run
+    )
+
+
+def as_text(ranking: Ranking) -> str:
+    width = max(len(place.title) for place in ranking.places) + len(" (reference)")
+    lines = [
+        f"Ranking by validation {ranking.metric} in {ranking.task}",
+        f"      {'':{width}}  validation   test",
+    ]
+    for number, place in enumerate(ranking.places, 1):
+        role = place.rows[0]["role"]
+        title = place.title + ("" if role == "method" else f" ({role})")
+        lines.append(
+            f"  {number:2}. {title:{width}}  {place.mean('validation'):10.3f}  {place.mean('value'):.3f}"
+        )
+    return "\n".join(lines)
+
+
+def _title(row: Row, kind: str) -> str:
+    variant = row[f"{kind}_variant"]
+    return f"{row[kind]} ({variant})" if variant else row[kind]
+
+
+def _origin(store: Store, row: Row) -> tuple[Any, Any]:
+    """The run that made a row, and its experiment as that run resolved it."""
+    for run in store.runs:
+        for experiment in run["suite"]["experiments"] if run["id"] == row["run"] else ():
+            if experiment["name"] == row["experiment"]:
+                return run, experiment
+    raise InputError(f"{store.directory / 'run.json'} does not have the run {row['run']}")
+
+
+def _entry(experiment: Any, kind: str, row: Row) -> dict[str, Any]:
+    entries = (e for e in experiment[f"{kind}s"] if _title(row, "dataset") in e["on"])
+    wanted = row[kind], row[f"{kind}_variant"]
+    for entry in entries:
+        # JSON has turned tuples into lists.
+        variant = {k: tuple(v) if isinstance(v, list) else v for k, v in entry["variant"].items()}
+        if wanted in [(entry["label"], variant_text(v)) for v in (variant, entry["variant"])]:
+            return dict(entry)
+    raise InputError(f"run.json does not describe the {kind} {_title(row, kind)}")

@@ -1,0 +1,92 @@
+"""The graph that a command names, and parameters given on the command line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .._engine.plan import load_data
+from .._errors import InputError
+from .._names import match
+from .._plugin import Plugin, parameter_types
+from .._registry import Registry
+from .._suite.document import Node
+from ..dataset import Data, Dataset
+from ..io import GraphFile
+
+
+@dataclass(frozen=True)
+class Source:
+    """A dataset, its data at seed 0, and what reading it turned up."""
+
+    dataset: Dataset
+    data: Data
+    details: Mapping[str, Any]
+
+    @property
+    def label(self) -> str:
+        if isinstance(self.dataset, GraphFile):
+            return self.dataset.path.name.partition(".")[0] or "graph"
+        return self.dataset.name
+
+    @property
+    def files(self) -> list[Path]:
+        values = (getattr(self.dataset, field.name) for field in fields(self.dataset))
+        return [value for value in values if isinstance(value, Path)]
+
+    def check_not_input(self, out: Path) -> None:
+        if any(out.exists() and out.samefile(file) for file in self.files):
+            raise InputError(f"{out} is one of the input files: choose another name")
+
+
+def open_graph(graph: str, options: Mapping[str, Any], registry: Registry) -> Source:
+    """`graph` is a file, or else a dataset's name. `options` are those that the user gave."""
+    if Path(graph).is_file():
+        return load_source(registry.find("dataset", "file")(Path(graph), **options))  # type: ignore[call-arg]
+    try:
+        cls = registry.find("dataset", graph)
+    except InputError as error:
+        raise InputError(f"there is no file {graph}, and it is an {error}") from None
+    if unknown := [name for name in options if name not in parameter_types(cls)]:
+        raise InputError(f"--{unknown[0].replace('_', '-')} is for files, not for {cls.name}")
+    return load_source(build(cls, options))
+
+
+def load_source(dataset: Any) -> Source:
+    if not isinstance(dataset, GraphFile):
+        return Source(dataset, load_data(dataset, 0), {})
+    from ..io._assemble import read
+
+    reading = read(dataset)
+    if dataset.largest_component:  # the file's counts are no longer the graph's
+        return Source(dataset, reading.data.largest_component(), vars(reading.notes))
+    return Source(dataset, reading.data, reading.counts | vars(reading.notes))
+
+
+def build(cls: type[Plugin], values: Mapping[str, Any]) -> Any:
+    try:
+        return cls(**values)
+    except (TypeError, ValueError) as error:
+        hint = "; give it with --set KEY=VALUE" if "required" in str(error) else ""
+        raise InputError(f"{cls.name}: {error}{hint}") from None
+
+
+def parse_settings(cls: type[Plugin], settings: Sequence[str]) -> dict[str, Any]:
+    """KEY=VALUE, with values written and checked as in a suite."""
+    types, values = parameter_types(cls), {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        try:
+            value = yaml.compose(text, yaml.SafeLoader) if equals else None
+        except (yaml.YAMLError, RecursionError):
+            value = None
+        if value is None:
+            raise InputError(f"--set takes KEY=VALUE, such as dim=64, not {setting!r}")
+        name = match(key, types, f"parameter of {cls.name}")
+        try:
+            values[name] = Node(Path("--set"), value).typed(types[name], f"{name} of {cls.name}")
+        except InputError as error:
+            raise InputError(str(error).replace("--set:1:", "--set:")) from None
+    return values

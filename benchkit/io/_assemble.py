@@ -1,0 +1,121 @@
+"""From a file's edges and what is known of its nodes to `Data`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from .._errors import InputError
+from ..dataset import Data, EdgeTable
+from ..graph import Graph
+from ._bytes import format_of
+from ._edge_list import read_edge_list
+from ._graph_file import GraphFile
+from ._joining import NodeTable
+from ._matrices import read_matrices
+from ._neighbors import link_nearest, read_rows
+from ._node_data import NodeData
+from ._raw import Notes, RawGraph
+
+
+@dataclass(frozen=True)
+class Reading:
+    data: Data
+    notes: Notes
+    counts: dict[str, int]
+    """Of the edges as the file has them."""
+
+
+def read(file: GraphFile) -> Reading:
+    notes = Notes()
+    raw, rows = _read_graph(file, notes)
+    nodes = NodeData(file, raw, rows, notes)
+    pa.default_memory_pool().release_unused()
+    if file.neighbors:
+        link_nearest(raw, nodes.features, file)
+    counts = _keep_edges(raw, file)
+    if not counts["edges"]:
+        raise InputError(f"{file.path}: no edge joins two different nodes")
+
+    pairs, weights = raw.pairs, raw.weights
+    if weights is not None and counts["repeats"]:
+        pairs, weights = _summed(pairs, weights, len(raw.ids))
+    directed = file.directed and raw.directed is not False
+    graph = Graph.from_edges(
+        pairs,
+        len(raw.ids),
+        weights=weights,
+        features=nodes.features,
+        directed=directed,
+        ids=raw.ids,
+    )
+    if raw.directed and not directed:
+        notes.warnings.append(
+            "the file is directed, and is read as undirected; --directed keeps it so"
+        )
+    if not directed and (cancelled := counts["edges"] - graph.adjacency.nnz // 2):
+        notes.warnings.append(f"{cancelled} pairs have weights that cancel out, and so no edge")
+    if graph.signed:
+        notes.warnings.append(
+            "some weights are negative, which few methods take: "
+            "--weights positive drops those edges, and --weights ignored keeps them all"
+        )
+    recorded = raw.times is not None or raw.parts is not None
+    edges = EdgeTable(raw.pairs, raw.weights, raw.times, raw.parts) if recorded else None
+    splits = {"given": nodes.splits} if nodes.splits else {}
+    return Reading(Data(graph, nodes.labels, splits, edges=edges), notes, counts)
+
+
+def _read_graph(file: GraphFile, notes: Notes) -> tuple[RawGraph, NodeTable | None]:
+    kind = format_of(file.path)
+    if file.neighbors:
+        return read_rows(file, notes)
+    if kind in (".gml", ".graphml", ".net", ".paj", ".pajek"):
+        from ._networks import read_network
+
+        raw = read_network(file, notes)
+        assert raw.attributes is not None and raw.file_order is not None
+        return raw, NodeTable(raw.attributes, raw.file_order) if raw.attributes.columns else None
+    if kind == ".json":
+        raise InputError(f"{file.path}: JSON is read for labels and features, not for edges")
+    if kind not in (".mtx", ".mat", ".npz", ".npy"):
+        return read_edge_list(file, notes), None
+    if file.time_column or file.edge_split_column or file.weight_column:
+        raise InputError(f"{file.path}: a matrix has no columns to name")
+    return read_matrices(file, notes), None
+
+
+def _keep_edges(raw: RawGraph, file: GraphFile) -> dict[str, int]:
+    """Drop the rows that are no edge, and count what there was."""
+    keep = raw.pairs[:, 0] != raw.pairs[:, 1]
+    counts = {
+        "rows": len(keep),
+        "loops": int((~keep).sum()),
+        "zero_weights": 0,
+        "negative_weights": 0,
+    }
+    if raw.weights is not None:
+        counts["zero_weights"] = int((keep & (raw.weights == 0)).sum())
+        counts["negative_weights"] = int((keep & (raw.weights < 0)).sum())
+        keep &= raw.weights > 0 if file.weights == "positive" else raw.weights != 0
+    for name in ("pairs", "weights", "times", "parts"):
+        if (column := getattr(raw, name)) is not None:
+            setattr(raw, name, column[keep])
+
+    def distinct(first: np.ndarray, second: np.ndarray) -> int:
+        numbers = np.sort(first.astype(np.int64) * len(raw.ids) + second)
+        return int(np.count_nonzero(np.diff(numbers, prepend=-1)))
+
+    ends = raw.pairs.T
+    counts["edges"] = distinct(np.minimum(*ends), np.maximum(*ends))
+    counts["directed_edges"] = distinct(*ends)
+    counts["repeats"] = len(raw.pairs) - counts["directed_edges" if file.directed else "edges"]
+    return counts
+
+
+def _summed(pairs: np.ndarray, weights: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Repeats added in order of size, so that not even the rounding depends on the lines' order."""
+    numbers = pairs[:, 0].astype(np.int64) * n + pairs[:, 1]
+    order = np.lexsort([weights, numbers])
+    starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
+    return pairs[order[starts]], np.add.reduceat(weights[order], starts)

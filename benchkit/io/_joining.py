@@ -1,0 +1,135 @@
+"""Finding which node each row of a file is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._errors import InputError
+from ._raw import Notes, RawGraph
+from ._table import TOP_ROWS, Table, is_number
+
+ID_NAMES = ["id", "node", "node-id", "nodeid", "node-name", "vertex", "name"]
+
+_MOST_TRIED = 32  # columns that are tried as the id
+
+
+@dataclass(frozen=True)
+class NodeTable:
+    table: Table
+    nodes: np.ndarray
+    """For each row, its node, or -1."""
+    id_column: int | None = None
+
+    @property
+    def free(self) -> list[int]:
+        """The columns other than the id and a nameless row number."""
+        names = self.table.names
+        columns = range(len(self.table.columns))
+        return [c for c in columns if c != self.id_column and (not names or names[c])]
+
+
+def locate(values: pa.Array, ids: Sequence[str]) -> np.ndarray:
+    """Each value's place among the ids, or -1. Letter case counts only where it tells ids apart."""
+    known = pa.array(ids, pa.large_string())
+    places = pc.index_in(values, known)
+    if places.null_count:
+        # benchkit writes a ' before what a spreadsheet would take for a formula.
+        values = pc.replace_substring_regex(values, "^'", "")
+        places = pc.coalesce(places, pc.index_in(values, known))
+        if pc.count_distinct(lower := pc.utf8_lower(known)).as_py() == len(known):
+            places = pc.coalesce(places, pc.index_in(pc.utf8_lower(values), lower))
+    return places.fill_null(-1).to_numpy()
+
+
+def join(
+    table: Table,
+    ids: Sequence[str],
+    id_column: str | None,
+    named: Sequence[str | None],
+    notes: Notes,
+) -> NodeTable:
+    """`named` are other columns that the user named, by which the header may be known."""
+    if table.names is None:
+        row = table.row_naming([id_column, *named])
+        table = table.with_header(_header_row(table, ids) if row is None else row)
+    count = len(table.columns)
+    if id_column:
+        candidates = [table.find(id_column)]
+    elif table.names:
+        usual = [column for name in ID_NAMES for column in table.called([name])]
+        candidates = list(dict.fromkeys([*usual, *range(min(count, _MOST_TRIED))]))
+    else:
+        candidates = [0]
+    found = {column: locate(table.text(column), ids) for column in candidates}
+    matched = {column: len(np.unique(nodes[nodes >= 0])) for column, nodes in found.items()}
+    enough = max(1, min(len(ids), pc.count_distinct(table.text(candidates[0])).as_py()) / 2)
+    good = [c for c in candidates if matched[c] >= max(enough, 0.9 * max(matched.values()))]
+    # A column that is called the id is the id, or else a fault, unless another fits far better.
+    if candidates[0] in table.called(ID_NAMES):
+        good = good[:1] if good and (good[0] == candidates[0] or len(ids) > TOP_ROWS) else []
+    if len(good) > 1:
+        good = [column for column in good if table.names and table.names[column]]
+    if len(good) > 1:
+        raise InputError(
+            f"{table.path}: the ids could be in {table.titles(good)}: give --id-column"
+        )
+    if not good:
+        column = candidates[0]
+        theirs, ours = ", ".join(table.text(column)[:3].to_pylist()), ", ".join(ids[:3])
+        share = f"only {matched[column]} of the {len(ids)} nodes" if matched[column] else "no node"
+        table.fail(
+            0,
+            f"the id column, {table.title(column)}, matches {share}: it has {theirs[:80]}, "
+            f"and the graph has {ours[:80]}. --id-column names another",
+        )
+    column = good[0]
+    strays = pc.unique(table.required(column).filter(found[column] < 0)).to_pylist()
+    note_strays(table.path, strays, notes)
+    return NodeTable(table, found[column], column)
+
+
+def note_strays(path: Path, strays: list[str], notes: Notes) -> None:
+    if strays:
+        notes.unmatched += strays
+        notes.warnings.append(
+            f"{path.name}: {len(strays)} ids match no node and are left out: {', '.join(strays[:5])}"
+        )
+
+
+def _header_row(table: Table, ids: Sequence[str]) -> int | None:
+    """The last row at the top that starts with a word which is no node."""
+    rows = table.top()
+    strange = locate(table.columns[0][: len(rows)], ids) < 0
+    top = 0
+    while top < len(rows) - 1 and strange[top] and not is_number(rows[top][0]):
+        top += 1
+    for index, row in enumerate(rows[:top]):
+        if {field.lower().replace("_", "-") for field in row} & {*ID_NAMES, "label", "class"}:
+            return index
+    if not top:
+        return None
+    return top - 1 if is_number(rows[top][0]) else 0
+
+
+def by_position(path: Path, count: int, raw: RawGraph) -> np.ndarray:
+    """The node of each of `count` rows that have no ids, or -1."""
+    n = len(raw.ids)
+    if raw.file_order is not None:
+        if count != n:
+            raise InputError(f"{path}: {count} rows for {n} nodes")
+        return raw.file_order
+    numbers = [int(i) for i in raw.ids if i.isdecimal() and len(i) < 12 and i == str(int(i))]
+    if len(numbers) == n and numbers[0] == 0 and numbers[-1] < count:
+        nodes = np.full(count, -1)
+        nodes[numbers] = np.arange(n)
+        return nodes
+    if len(numbers) == n == count and (numbers[0], numbers[-1]) == (1, n):
+        return np.arange(n)
+    raise InputError(
+        f"{path}: its {count} rows have no ids, so the graph's {n} nodes must be numbered from 0 "
+        "or 1 to match them. Use a table with an id column"
+    )

@@ -1,0 +1,76 @@
+"""A graph from a table of features alone."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from .._errors import InputError
+from ._bytes import format_of
+from ._delimited import read_table
+from ._graph_file import GraphFile
+from ._joining import ID_NAMES, NodeTable
+from ._matrices import read_arrays
+from ._raw import Notes, RawGraph, in_order
+from ._table import Table, is_number
+
+
+def read_rows(file: GraphFile, notes: Notes) -> tuple[RawGraph, NodeTable | None]:
+    """A node for each row, and no edge yet."""
+    no_edges = np.empty((0, 2), np.int32)
+    if format_of(file.path) == ".npy":
+        features = read_arrays(file.path)[""]
+        if features.ndim != 2:
+            raise InputError(f"{file.path}: expected a matrix, with a row for each node")
+        order = np.arange(len(features))
+        return RawGraph(list(map(str, order)), no_edges, file_order=order, features=features), None
+    table = read_table(file.path, file.separator)
+    if table.names is None and file.header is not False:
+        row = table.row_naming([file.id_column, file.label_column, file.split_column])
+        table = table.with_header(_header_row(table, bool(file.header)) if row is None else row)
+    columns = [table.find(file.id_column)] if file.id_column else table.called(ID_NAMES)
+    if not columns and not table.is_numeric(0) and _distinct(table.text(0)):
+        columns = [0]
+    names = table.required(columns[0]) if columns else pa.array(map(str, range(len(table))))
+    if not _distinct(names):
+        raise InputError(f"{file.path}: {table.title(columns[0])} has an id twice")
+    origin = table.title(columns[0]) if columns else "their row, from 0; --id-column names a column"
+    notes.guesses.append(f"{file.path.name}: nodes are named by {origin}")
+    ids, order = in_order(names)
+    rows = NodeTable(table, order, columns[0] if columns else None)
+    return RawGraph(ids, no_edges, file_order=order), rows
+
+
+def _distinct(values: pa.Array) -> bool:
+    return bool(pc.count_distinct(values).as_py() == len(values))
+
+
+def _header_row(table: Table, certain: bool) -> int | None:
+    """The last row at the top that has a word above a column of numbers."""
+    numeric = [column for column in range(len(table.columns)) if table.is_numeric(column)]
+    rows, top = table.top(), 0
+    while top < len(rows) - 1 and not any(is_number(rows[top][column]) for column in numeric):
+        top += 1
+    named = rows[0][0].lower() in ["", *ID_NAMES]
+    return top - 1 if top else 0 if certain or named else None
+
+
+def link_nearest(raw: RawGraph, features: Any, file: GraphFile) -> None:
+    """By Euclidean distance, once each column has unit deviation."""
+    from sklearn.neighbors import NearestNeighbors
+    from sklearn.preprocessing import StandardScaler
+
+    n, count = len(raw.ids), file.neighbors or 0
+    if count >= n:
+        raise InputError(f"{file.path}: {n} rows are too few for {count} neighbours each")
+    scaled = StandardScaler(with_mean=not sp.issparse(features)).fit_transform(features)
+    distances, nearest = NearestNeighbors(n_neighbors=count).fit(scaled).kneighbors()
+    raw.pairs = np.column_stack([np.arange(n).repeat(count), nearest.ravel()])
+    if file.kernel:
+        # Each node's own scale (Zelnik-Manor and Perona 2004), so that no outlier loses its edges.
+        scale = distances[:, -1] + 1e-6 * (distances.mean() or 1)
+        raw.weights = np.exp(
+            -np.minimum(distances**2 / scale[:, None] / scale[nearest], 20)
+        ).ravel()

@@ -1,0 +1,145 @@
+"""The labels, features and splits of a graph's nodes, from wherever each is kept."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from .._errors import InputError
+from ..dataset import Split
+from . import _features, _labels
+from ._graph_file import GraphFile
+from ._joining import NodeTable
+from ._node_files import NodeValues, open_node_file, positional
+from ._raw import Notes, RawGraph
+
+_SPLIT_NAMES = ["split", "set", "part", "subset"]
+
+
+class NodeData:
+    def __init__(
+        self, file: GraphFile, raw: RawGraph, rows: NodeTable | None, notes: Notes
+    ) -> None:
+        """`rows` is the table that the graph's own file has about its nodes."""
+        self._file, self._raw, self._rows, self._notes = file, raw, rows, notes
+        self._opened: dict[Path, NodeTable | NodeValues] = {}
+        self._taken: dict[Path, list[int]] = {}
+        self.splits = self._read_splits()
+        self.labels = self._read_labels()
+        self.features = self._read_features()
+
+    def _open(self, path: Path) -> NodeTable | NodeValues:
+        if path == self._file.path and self._rows:
+            return self._rows
+        if path not in self._opened:
+            self._opened[path] = open_node_file(path, self._raw, self._file, self._notes)
+        return self._opened[path]
+
+    def _read_splits(self) -> list[Split]:
+        file, splits = self._file, []
+        path = file.splits or file.labels or file.features
+        source = self._open(path) if path else self._rows
+        if not isinstance(source, NodeTable):
+            if file.splits or file.split_column:
+                raise InputError(f"{path or file.path}: splits need a table of ids and their parts")
+            return list(self._raw.splits)
+        table = source.table
+        if file.split_column:
+            columns = [table.find(file.split_column)]
+        elif file.splits and file.splits not in (file.labels, file.features):
+            columns = table.called(_SPLIT_NAMES) or source.free
+        else:
+            named = table.called(_SPLIT_NAMES)
+            columns = [
+                c
+                for c in named
+                if pc.any(pc.starts_with(table.text(c), "train", ignore_case=True)).as_py()
+            ]
+        self._taken[table.path] = list(columns)
+        for column in columns:
+            parts = np.where(source.nodes >= 0, table.parts(column), -1)
+            train, validation, test = (np.unique(source.nodes[parts == part]) for part in range(3))
+            if not len(validation):
+                self._notes.warnings.append(
+                    "the split has no validation nodes: a fifth of its training nodes serve"
+                )
+                validation, train = np.split(
+                    np.random.default_rng(0).permutation(train), [-(-len(train) // 5)]
+                )
+            splits.append(Split(train, validation, test))
+        return splits or list(self._raw.splits)
+
+    def _read_labels(self) -> np.ndarray | None:
+        file, n, notes = self._file, len(self._raw.ids), self._notes
+        if not file.labels and self._raw.labels is not None:
+            return _labels.from_values(positional(file.path, self._raw.labels, self._raw), n, notes)
+        path = file.labels or (file.features if not self._rows else None)
+        source = self._open(path) if path else self._rows
+        if isinstance(source, NodeValues) and file.labels:
+            return _labels.from_values(source, n, notes)
+        if not isinstance(source, NodeTable):
+            if file.label_column:
+                raise InputError(
+                    f"{file.path}: --label-column needs a table to find it in: give --labels"
+                )
+            return None
+        taken = self._taken.setdefault(source.table.path, [])
+        attributes = source.table is self._raw.attributes
+        column = _labels.label_column(
+            source, file.label_column, bool(file.labels), taken, attributes
+        )
+        if column is None:
+            if attributes and source.free:
+                notes.warnings.append(
+                    f"{file.path.name}: no labels are taken; --label-column names one of the "
+                    f"attributes {source.table.titles(source.free)}"
+                )
+            return None
+        taken.append(column)
+        return _labels.from_column(source, column, n, notes)
+
+    def _read_features(self) -> Any:
+        file, n = self._file, len(self._raw.ids)
+        if file.features:
+            source = self._open(file.features)
+        elif self._raw.features is not None:
+            source = positional(file.path, self._raw.features, self._raw)
+        elif file.neighbors and self._rows:
+            source = self._rows
+        else:
+            return None
+        if isinstance(source, NodeTable):
+            source = _features.from_columns(source, self._feature_columns(source), self._notes)
+        return _features.by_node(source, n, self._notes)
+
+    def _feature_columns(self, source: NodeTable) -> list[int]:
+        """Never the labels, under whatever name: methods would read the answers."""
+        table = source.table
+        names = [*_labels.LABEL_NAMES, (self._file.label_column or "label").lower()]
+        barred = {
+            *self._taken.get(table.path, []),
+            *(c for c in table.called(names) if _few(source, c)),
+        }
+        free = [column for column in source.free if column not in barred]
+        if self.labels is not None and self.labels.ndim == 1 and len(table) > 50:
+            labels = np.where(source.nodes >= 0, self.labels[source.nodes], -1)
+            copies = [c for c in {*free[:1], *free[-1:]} if _same_classes(source, c, labels)]
+            if copies:
+                self._notes.warnings.append(
+                    f"{table.path.name}: {table.titles(copies)} repeats the labels, and is no feature"
+                )
+            free = [column for column in free if column not in copies]
+        return free
+
+
+def _few(source: NodeTable, column: int) -> bool:
+    """Whether it has few enough values to be labels: y may be a coordinate."""
+    return bool(pc.count_distinct(source.table.text(column)).as_py() <= len(source.table) / 2)
+
+
+def _same_classes(source: NodeTable, column: int, labels: np.ndarray) -> bool:
+    values = source.table.text(column).dictionary_encode().indices.to_numpy()[labels >= 0]
+    labels = labels[labels >= 0]
+    pairs = np.unique(np.stack([values, labels]), axis=1).shape[1]
+    return pairs == len(np.unique(values)) == len(np.unique(labels))

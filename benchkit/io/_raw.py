@@ -1,0 +1,57 @@
+"""What every format is read into, before it becomes a graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._errors import InputError
+from ..dataset import Split
+from ._table import Table
+
+MOST_NODES = 50_000_000
+
+
+@dataclass
+class RawGraph:
+    ids: list[str]
+    pairs: np.ndarray
+    weights: np.ndarray | None = None
+    times: np.ndarray | None = None
+    parts: np.ndarray | None = None
+    directed: bool | None = None
+    """What the file says, if it says."""
+    file_order: np.ndarray | None = None
+    """The nodes as the file lists them, if it does."""
+    attributes: Table | None = None
+    """A row for each node, in the file's order."""
+    features: Any = None
+    labels: np.ndarray | None = None
+    splits: Sequence[Split] = ()
+
+
+@dataclass
+class Notes:
+    """What was made of the files, for `inspect` to show."""
+
+    guesses: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    class_names: list[str] = field(default_factory=list)
+
+
+def in_order(ids: pa.Array) -> tuple[list[str], np.ndarray]:
+    """Distinct ids sorted, whole numbers by size, and where each went: line order then is moot."""
+    digits = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_length(ids), 2**31 - 1)
+    keys = pa.table({"digits": digits, "id": ids})
+    order = pc.sort_indices(keys, [("digits", "ascending"), ("id", "ascending")]).to_numpy()
+    return ids.take(order).to_pylist(), np.argsort(order).astype(np.int32)
+
+
+def check_nodes(path: Path, count: int) -> None:
+    if count > MOST_NODES:
+        raise InputError(f"{path}: {count:,} nodes; the limit is {MOST_NODES:,}")

@@ -1,0 +1,55 @@
+"""The conformance kit: what every method, task and dataset must do."""
+
+import warnings
+from dataclasses import dataclass
+
+from .._errors import describe
+from .._plugin import Plugin
+from ..dataset import Dataset
+from ..method import Method
+from ..task import Task
+from . import _datasets, _methods, _tasks
+from ._shared import NotApplicable
+
+__all__ = ["Finding", "assert_conforms", "check"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: str
+    """passed, failed or skipped."""
+    detail: str = ""
+    fix: str = ""
+
+    def __str__(self) -> str:
+        detail = f": {self.detail}" if self.detail else ""
+        return f"{self.status:7} {self.check}{detail}" + (
+            f"\n        Fix: {self.fix}" if self.fix else ""
+        )
+
+
+def check(plugin: Plugin) -> list[Finding]:
+    """Run every check on a method, task or dataset, built with the parameters to try."""
+    kinds = {Method: _methods.CHECKS, Task: _tasks.CHECKS, Dataset: _datasets.CHECKS}
+    checks = next((checks for kind, checks in kinds.items() if isinstance(plugin, kind)), None)
+    if checks is None:
+        raise TypeError(f"expected an instance of a method, task or dataset, not {plugin!r}")
+    findings = []
+    for name, (test, fix) in checks.items():
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                fault = test(plugin)
+        except NotApplicable as why:
+            findings.append(Finding(name, "skipped", str(why)))
+            continue
+        except (Exception, SystemExit) as error:
+            fault = describe(error)
+        findings.append(Finding(name, "failed", fault, fix) if fault else Finding(name, "passed"))
+    return findings
+
+
+def assert_conforms(plugin: Plugin) -> None:
+    """For pytest: raise `AssertionError` with each failure and how to fix it."""
+    if failures := [str(finding) for finding in check(plugin) if finding.status == "failed"]:
+        raise AssertionError("\n".join([f"{plugin.name} does not conform:", *failures]))

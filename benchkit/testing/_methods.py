@@ -1,0 +1,123 @@
+"""The checks of a method."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+
+from .._digest import digest
+from .._engine.inputs import graph_for, seed_everything
+from .._engine.worker import checked_output, epochs_of, fit_once
+from .._errors import InputError
+from ..graph import Graph
+from ..method import Context, Embedding, Method
+from ._shared import BLOCKS, Checks, NotApplicable, easy_blocks
+
+_FEW_EPOCHS = 20
+_CLEARLY_ABOVE_CHANCE = 0.4
+
+
+def _brief(method: Method) -> Method:
+    settable = "epochs" in {field.name for field in fields(method)}
+    long = settable and (epochs_of(method) or 0) > _FEW_EPOCHS
+    return replace(method, epochs=_FEW_EPOCHS) if long else method  # type: ignore[call-arg]
+
+
+def _raw(method: Method) -> tuple[Embedding, Graph]:
+    graph = graph_for(method, easy_blocks(40).graph)
+    seed_everything(0)
+    output = _brief(method).embed(graph, Context())
+    return output if isinstance(output, Embedding) else Embedding(output), graph
+
+
+def _shape(method: Method) -> None:
+    output, graph = _raw(method)
+    vectors = output.vectors
+    finite = np.nan_to_num(vectors) if isinstance(vectors, np.ndarray) else vectors
+    checked_output(Embedding(finite, output.communities), method, graph)
+
+
+def _finite(method: Method) -> str | None:
+    bad = np.count_nonzero(~np.isfinite(_raw(method)[0].vectors))
+    return f"{bad} values are NaN or infinite" if bad else None
+
+
+def _repeatable(method: Method) -> str | None:
+    first, second = (digest(_raw(method)[0]) for _ in range(2))
+    return "two fits with one seed differ" if first != second else None
+
+
+def _input_unchanged(method: Method) -> str | None:
+    # Its arrays are read-only, so writing to them raises; replacing them does not.
+    changed = digest(_raw(method)[1]) != digest(graph_for(method, easy_blocks(40).graph))
+    return "the graph was changed" if changed else None
+
+
+def _fits(method: Method, edges: list[tuple[int, int]], nodes: int) -> None:
+    fit_once(_brief(method), Graph.from_edges(edges, nodes), Context())
+
+
+def _ring(nodes: range) -> list[tuple[int, int]]:
+    return list(zip(nodes, [*nodes[1:], nodes[0]], strict=True))
+
+
+def _tiny(method: Method) -> None:
+    try:
+        _fits(method, [(0, 1), (1, 2), (2, 3), (3, 4)], 5)
+    except (InputError, ValueError) as error:
+        # A refusal is fine, if it names both numbers.
+        numbers = ("5", str(getattr(method, "dim", "?")))
+        if "returned" in str(error) or not all(n in str(error) for n in numbers):
+            raise
+
+
+def _beats_chance(method: Method) -> str | None:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import normalize
+
+    if method.control:
+        raise NotApplicable("a control need not")
+    data = easy_blocks()
+    assert data.labels is not None
+    x = normalize(fit_once(method, data.graph, Context())[0].embedding.vectors)
+    probe = LogisticRegression(C=16, max_iter=1000).fit(x[::2], data.labels[::2])
+    accuracy = probe.score(x[1::2], data.labels[1::2])
+    if accuracy > _CLEARLY_ABOVE_CHANCE:
+        return None
+    return (
+        f"accuracy {accuracy:.2f} on {BLOCKS} clear communities, where guessing gives {1 / BLOCKS}"
+    )
+
+
+CHECKS: Checks = {
+    "shape": (
+        _shape,
+        "return a NumPy array with a row for each node, `dim` wide; from torch, use .numpy(force=True)",
+    ),
+    "finite values": (_finite, "guard divisions and logarithms, and lower the learning rate"),
+    "same seed, same result": (
+        _repeatable,
+        "seed every generator from context.seed, and keep no state between fits",
+    ),
+    "input unchanged": (
+        _input_unchanged,
+        "work on a copy, such as graph.adjacency.copy() or graph.features.copy()",
+    ),
+    "isolated nodes": (
+        lambda method: _fits(method, _ring(range(1, 600)), 602),
+        "take the number of rows from graph.num_nodes, not from the edges, and divide by no degree of 0",
+    ),
+    "tiny graph": (
+        _tiny,
+        "with fewer nodes than dimensions, pad with zero columns and warn, or raise a ValueError naming both numbers",
+    ),
+    "disconnected graph": (
+        lambda method: _fits(
+            method, _ring(range(300)) + _ring(range(300, 597)) + _ring(range(597, 600)), 600
+        ),
+        "do not assume that a path joins every two nodes, or that the top eigenvalue is single",
+    ),
+    "better than chance": (
+        _beats_chance,
+        "keep row i for node i, and see that training changes the output; a baseline that learns nothing sets control = True",
+    ),
+}

@@ -1,0 +1,15 @@
+"""People's own graphs."""
+
+import benchkit
+from benchkit.io import GraphFile
+
+
+class File(GraphFile):
+    """Your own graph: an edge list, GML, GraphML, Pajek, MatrixMarket, .mat or .npz file."""
+
+    name = "file"
+
+
+@benchkit.hookimpl
+def benchkit_datasets() -> list[type[benchkit.Dataset]]:
+    return [File]

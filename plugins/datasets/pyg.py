@@ -1,0 +1,67 @@
+"""The datasets of PyTorch Geometric."""
+
+import difflib
+import inspect
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+import benchkit
+
+from ._files import data_folder
+
+
+@dataclass(frozen=True)
+class PyG(benchkit.Dataset):
+    """Any one-graph dataset of torch_geometric.datasets, loaded by PyG's own code."""
+
+    name = "pyg"
+
+    dataset: str = "KarateClub"
+    arguments: dict[str, bool | int | float | str | None] = field(default_factory=dict)
+    directed: bool = False
+
+    def load(self, seed: int) -> benchkit.Data:
+        data = self._first_graph()
+        graph = benchkit.Graph.from_pyg(data, directed=self.directed)
+        labels = None if data.y is None else data.y.numpy().squeeze()
+        if labels is not None and (labels.shape[:1] != (graph.num_nodes,) or (labels % 1).any()):
+            labels = None  # of the whole graph, or numbers to regress on
+        masks = [getattr(data, f"{part}_mask", None) for part in ("train", "val", "test")]
+        splits = {}
+        if all(mask is not None for mask in masks):
+            splits["given"] = benchkit.Split.from_masks(*masks, num_nodes=graph.num_nodes)  # type: ignore[arg-type]
+        return benchkit.Data(graph, None if labels is None else labels.astype(np.int64), splits)
+
+    def _first_graph(self) -> Any:
+        try:
+            from torch_geometric import data, datasets, seed_everything
+        except ImportError:
+            raise benchkit.InputError("it needs PyG: pip install torch-geometric") from None
+        classes = {
+            name.lower(): cls
+            for name, cls in vars(datasets).items()
+            if isinstance(cls, type) and issubclass(cls, data.Dataset)
+        }
+        if (cls := classes.get(self.dataset.lower())) is None:
+            (nearest,) = difflib.get_close_matches(self.dataset.lower(), classes, 1, 0)
+            raise benchkit.InputError(
+                f"PyG has no {self.dataset!r}. Did you mean {classes[nearest].__name__!r}?"
+            )
+        arguments = dict(self.arguments)
+        if "root" in inspect.signature(cls).parameters:
+            arguments.setdefault("root", str(data_folder() / "pyg" / cls.__name__))
+        seed_everything(0)  # some draw their graph or their split
+        try:
+            graphs = cls(**arguments)
+        except (AssertionError, OSError, TypeError, ValueError) as error:
+            raise benchkit.InputError(f"PyG cannot load {cls.__name__}: {error!r}") from None
+        if len(graphs) != 1:
+            raise benchkit.InputError(f"{cls.__name__} has {len(graphs)} graphs, not one")
+        return graphs[0]
+
+
+@benchkit.hookimpl
+def benchkit_datasets() -> list[type[benchkit.Dataset]]:
+    return [PyG]

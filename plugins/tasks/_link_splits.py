@@ -1,0 +1,136 @@
+"""Ways to hold out edges. All split unordered pairs, so neither direction of one is trained on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+
+import benchkit
+
+from .._pairs import numbered_pairs, pair_count, pair_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Rows of (node, node), and which of them are edges."""
+
+    nodes: np.ndarray
+    is_edge: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class LinkSplit:
+    """Each part has as many pairs that are no edge as edges. `train` is for a probe."""
+
+    train: Pairs
+    validation: Pairs
+    test: Pairs
+    unseen: Pairs | None = None
+    """Test pairs with a node that had no edge yet, where they are kept apart."""
+
+
+def at_random(
+    graph: benchkit.Graph, shares: tuple[float, float], seed: int, probe_edges: int = 0
+) -> tuple[benchkit.Graph, LinkSplit]:
+    """`shares` are those of validation and test."""
+    rng = np.random.default_rng(seed)
+    n, entries = graph.num_nodes, graph.adjacency.tocoo()
+    edges, edge_of_entry = np.unique(pair_numbers(*entries.coords), return_inverse=True)
+    validation, test = (max(1, round(share * len(edges))) for share in shares)
+    if test + validation >= len(edges):
+        raise benchkit.InputError(
+            f"the split holds out {test + validation} edges and needs one more to train on, "
+            f"but the graph has {len(edges)}"
+        )
+    order = rng.permutation(len(edges))
+    parts = np.split(edges[order], [test, test + validation])
+    kept = ~np.isin(edge_of_entry, order[: test + validation], kind="table")
+    adjacency = sp.csr_array(
+        (entries.data[kept], (entries.row[kept], entries.col[kept])), shape=(n, n)
+    )
+    split = _with_non_edges(parts[::-1], edges, np.arange(n), rng, probe_edges)
+    return replace(graph, adjacency=adjacency), split
+
+
+def as_recorded(
+    data: benchkit.Data, shares: tuple[float, float] | None, seed: int, probe_edges: int
+) -> tuple[benchkit.Graph, LinkSplit]:
+    """By each pair's first time, in these `shares`; without them, as the data divides its edges."""
+    table, n = data.edges, data.graph.num_nodes
+    marks = None if table is None else table.times if shares else table.parts
+    if table is None or marks is None:
+        raise benchkit.Skip(f"the dataset's edges have no {'times' if shares else 'given split'}")
+    real = table.pairs[:, 0] != table.pairs[:, 1]
+    if table.weights is not None:
+        real &= table.weights != 0
+    rows, marks = table.pairs[real], marks[real]
+    edges, edge_of_row = np.unique(pair_numbers(*rows.T), return_inverse=True)
+    first = np.full(len(edges), marks.max(initial=0))
+    np.minimum.at(first, edge_of_row, marks)
+    if shares:  # edges of one moment stay together
+        cuts = np.quantile(first, [1 - sum(shares), 1 - shares[1]], method="lower")
+        first, marks = np.searchsorted(cuts, first), np.searchsorted(cuts, marks)
+    elif len(torn := rows[marks != first[edge_of_row]]):
+        a, b = (data.graph.node_ids[node] for node in torn[0])
+        raise benchkit.InputError(f"the edge between {a} and {b} is in two parts of the split")
+    # From the rows, since a weight in the whole graph includes the repeats still to come.
+    weights = None if table.weights is None else table.weights[real][marks == 0]
+    known = benchkit.Graph.from_edges(rows[marks == 0], n, weights=weights, directed=True)
+
+    # Numbered with the seen nodes first, their pairs come before all the others.
+    seen = np.isin(np.arange(n), rows[marks == 0]) if shares else np.ones(n, bool)
+    nodes = np.argsort(~seen, kind="stable")
+    edges = pair_numbers(*np.argsort(nodes)[numbered_pairs(edges, n)].T)
+    among_seen, rng = edges < pair_count(int(seen.sum())), np.random.default_rng(seed)
+    parts = [rng.permutation(edges[among_seen & (first == part)]) for part in range(3)]
+    if not all(map(len, parts)):
+        raise benchkit.InputError(
+            "the split leaves {} edges to train on, {} to validate on and {} to test on".format(
+                *map(len, parts)
+            )
+            + (", between nodes seen in training" if shares else "")
+        )
+    split = _with_non_edges(
+        parts, np.sort(edges[among_seen]), nodes[: seen.sum()], rng, probe_edges
+    )
+    if len(unseen := edges[~among_seen & (first == 2)]):
+        start, taken = pair_count(int(seen.sum())), np.sort(edges[~among_seen])
+        others = start + _free(taken - start, pair_count(n) - start, len(unseen), rng)
+        split = replace(split, unseen=_pairs(unseen, others, nodes))
+    return replace(data.graph, adjacency=known.adjacency), split
+
+
+def _with_non_edges(
+    parts: list[np.ndarray],
+    edges: np.ndarray,
+    nodes: np.ndarray,
+    rng: np.random.Generator,
+    probe_edges: int,
+) -> LinkSplit:
+    """`parts` and the sorted `edges` are numbers of pairs of places in `nodes`."""
+    (train, validation, test), possible = parts, pair_count(len(nodes))
+    held = _free(edges, possible, len(test) + len(validation), rng)
+    # Drawn last and apart, so that asking for a probe changes neither validation nor test.
+    count = min(probe_edges, len(train), possible - len(edges) - len(held))
+    probe = _free(np.sort(np.append(edges, held)), possible, count, rng) if count else held[:0]
+    return LinkSplit(
+        _pairs(train[:count], probe, nodes),
+        _pairs(validation, held[len(test) :], nodes),
+        _pairs(test, held[: len(test)], nodes),
+    )
+
+
+def _free(taken: np.ndarray, possible: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """So many distinct numbers below `possible` that are not in the sorted array `taken`."""
+    if count > possible - len(taken):
+        raise benchkit.InputError(
+            f"the split wants {count} pairs that are not edges, "
+            f"but the graph has {possible - len(taken)}"
+        )
+    ranks = rng.choice(possible - len(taken), count, replace=False)
+    return ranks + np.searchsorted(taken - np.arange(len(taken)), ranks, side="right")
+
+
+def _pairs(edges: np.ndarray, others: np.ndarray, nodes: np.ndarray) -> Pairs:
+    places = numbered_pairs(np.concatenate([edges, others]), len(nodes))
+    return Pairs(nodes[places], np.repeat([True, False], len(edges)))
