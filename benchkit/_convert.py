@@ -1,5 +1,6 @@
 """A `Graph` to and from the graphs of other libraries, each imported only when it is used."""
 
+import os
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -35,6 +36,7 @@ def from_pyg(data: Any, directed: bool | None) -> Graph:
 
 
 def to_dgl(graph: Graph) -> Any:
+    os.environ.setdefault("DGLBACKEND", "pytorch")  # or DGL writes a file into the home folder
     import dgl
 
     edge_index, weights, x = _tensors(graph)

@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCHKIT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("BENCHKIT_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())  # a plugin file's folder joins it
+    monkeypatch.setenv("DGLBACKEND", "pytorch")
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *arguments, **options):
@@ -43,6 +46,13 @@ def real_data(monkeypatch):
         pytest.skip("needs the built-in datasets' files: point BENCHKIT_DATA at them")
     monkeypatch.setenv("BENCHKIT_DATA", str(DATA))
     return DATA
+
+
+@pytest.fixture
+def samples():
+    if not (DATA / "samples").is_dir():
+        pytest.skip("needs other people's sample files, in a folder `samples` beside the datasets")
+    return DATA / "samples"
 
 
 @pytest.fixture

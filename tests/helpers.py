@@ -1,14 +1,35 @@
+import shlex
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
 import torch
+from typer.testing import CliRunner
 
 from benchkit import Context, Embedding, Graph
+from benchkit._cli import app
 from benchkit._engine.inputs import graph_for, seed_everything
 from benchkit._registry import Registry
 
 _registry = cache(Registry)
+
+
+def command(line, status=0):
+    """Run a benchkit command in this process, and return what it printed."""
+    done = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.stdout if status == 0 else done.output
+
+
+def saved(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(name)
+
+
+def edges_by_id(graph):
+    ids, entries = graph.node_ids, graph.adjacency.todok().items()
+    return {(ids[a], ids[b]): weight for (a, b), weight in entries if graph.directed or a < b}
 
 
 def method(name, **parameters):

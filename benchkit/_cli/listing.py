@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,7 @@ from .._suite.load import bundled_suites
 _Item = dict[str, Any]
 
 
-def print_listing(only: str | None, as_json: bool, plugin_files: Sequence[Path]) -> None:
-    registry = Registry()
-    for path in plugin_files:
-        registry.add_file(path)
+def print_listing(only: str | None, as_json: bool, registry: Registry) -> None:
     sections = {
         f"{kind}s": [
             _plugin_item(cls, registry.origins[cls])

@@ -109,7 +109,9 @@ def _keep_edges(raw: RawGraph, file: GraphFile) -> dict[str, int]:
     ends = raw.pairs.T
     counts["edges"] = distinct(np.minimum(*ends), np.maximum(*ends))
     counts["directed_edges"] = distinct(*ends)
-    counts["repeats"] = len(raw.pairs) - counts["directed_edges" if file.directed else "edges"]
+    counts["repeats"] = (
+        len(raw.pairs) - counts["directed_edges" if file.directed or raw.both_ways else "edges"]
+    )
     return counts
 
 

@@ -78,7 +78,9 @@ def from_values(source: NodeValues, n: int, notes: Notes) -> np.ndarray:
 
 def _encode(nodes: np.ndarray, texts: list[str], n: int, place: str, notes: Notes) -> np.ndarray:
     classes = _classes({text for text, node in zip(texts, nodes, strict=True) if node >= 0}, notes)
-    keys = sorted(set(classes.values()))
+    keys = sorted(
+        set(classes.values()), key=lambda k: (k.casefold(), k) if isinstance(k, str) else k
+    )
     number = {key: index for index, key in enumerate(keys)}
     found = np.array([number.get(classes.get(text), -1) for text in texts], np.int64)
     known = (found >= 0) & (nodes >= 0)
@@ -119,7 +121,8 @@ def _classes(texts: set[str], notes: Notes) -> dict[str, Any]:
             notes.warnings.append("the label -1 is taken to mean that there is none")
             return {text: value for text, value in numbers.items() if value != -1}
         return numbers
-    classes = {text: text.casefold() if len(text) > 1 else text for text in texts}
+    spelling = {text.casefold(): text for text in sorted(texts, reverse=True)}
+    classes = {text: spelling[text.casefold()] if len(text) > 1 else text for text in texts}
     if merged := len(classes) - len(set(classes.values())):
         notes.warnings.append(f"{merged} labels differ from others only in case, and are merged")
     return classes

@@ -17,6 +17,7 @@ from ._graph_file import GraphFile
 from ._raw import Notes, RawGraph, check_nodes
 
 _ADJACENCY = ["network", "adjacency", "adj", "a", "w", "graph"]
+_SYMMETRIC = "a symmetric matrix"
 _EDGES = ["edge_index", "edges"]
 _FEATURES = ["features", "node_features", "attributes", "attr", "x", "fea"]
 _LABELS = ["labels", "node_labels", "label", "group", "y", "gnd"]
@@ -42,12 +43,17 @@ def read_arrays(path: Path) -> dict[str, Any]:
 
 def _mtx(path: Path) -> dict[str, Any]:
     content = read_text(path).lstrip().encode() + b"\n"
-    rows, columns, entries, _, field, _ = scipy.io.mminfo(io.BytesIO(content))
+    rows, columns, entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(content))
     check_nodes(path, max(rows, columns))
     if entries > len(content):
         raise InputError(f"{path}: {entries:,} entries are declared, but the file is too short")
     matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
-    return {"": matrix.astype(bool) if field == "pattern" else matrix}
+    name = _SYMMETRIC if symmetry == "symmetric" else ""
+    return {
+        name: sp.coo_array((matrix.data != 0, matrix.coords), matrix.shape)
+        if field == "pattern"
+        else matrix
+    }
 
 
 def _mat(path: Path) -> dict[str, Any]:
@@ -117,6 +123,7 @@ def _graph_in(arrays: Mapping[str, Any], file: GraphFile, notes: Notes) -> RawGr
         if arrays[name].shape[0] != arrays[name].shape[1]:
             raise InputError(f"{path}: the adjacency must be square, not {arrays[name].shape}")
         entries = sp.coo_array(arrays[name])
+        entries = sp.tril(entries) if name == _SYMMETRIC else entries  # as the file has it
         pairs, n = np.column_stack(entries.coords), entries.shape[0]
         weights = None if entries.dtype == bool else entries.data
     check_nodes(path, n)
@@ -129,6 +136,8 @@ def _graph_in(arrays: Mapping[str, Any], file: GraphFile, notes: Notes) -> RawGr
         [str(node + first) for node in range(n)],
         pairs,
         None if weights is None or file.weights == "ignored" else weights.ravel().astype(float),
+        directed=False if name == _SYMMETRIC else None,
+        both_ways=name.lower() != "edges",
         file_order=np.arange(n),
         features=arrays[features] if features else None,
         labels=arrays[labels] if labels else None,

@@ -35,6 +35,9 @@ def read_network(file: GraphFile, notes: Notes) -> RawGraph:
         own = attributes.text(column)
         if len(set(own.to_pylist()) - {""}) == len(own):
             names, source = own, str(wanted)
+            others = [c for c in range(len(attributes.columns)) if c != column]
+            kept = [attributes.columns[c] for c in others], [attributes.names[c] for c in others]
+            attributes = Table(path, *kept)
         elif file.id_column:
             raise InputError(f"{path}: the attribute {wanted!r} does not tell all nodes apart")
     notes.guesses.append(f"{path.name}: nodes are named by {source!r}")

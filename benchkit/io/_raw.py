@@ -25,6 +25,8 @@ class RawGraph:
     parts: np.ndarray | None = None
     directed: bool | None = None
     """What the file says, if it says."""
+    both_ways: bool = False
+    """Whether the format stores an undirected edge twice, which then is no repeat."""
     file_order: np.ndarray | None = None
     """The nodes as the file lists them, if it does."""
     attributes: Table | None = None

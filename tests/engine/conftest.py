@@ -1,7 +1,6 @@
 import shutil
 from pathlib import Path
 
-import pytest
 import yaml
 
 import benchkit
@@ -24,9 +23,3 @@ def run(**options):
 def rows(results, metric="accuracy"):
     frame = results.frame()
     return frame[frame.metric == metric].set_index("method")
-
-
-@pytest.fixture(autouse=True)
-def own_import_path(monkeypatch):
-    """A plugin file's folder joins the path, and must not stay there for the next test."""
-    monkeypatch.syspath_prepend(Path.cwd() / "nowhere")

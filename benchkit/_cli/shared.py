@@ -1,0 +1,116 @@
+"""Options that several commands have, and how errors reach the terminal."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from .._errors import InputError
+
+if TYPE_CHECKING:
+    from .._registry import Registry
+
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="Load a plugin file.")
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter; may repeat.")
+]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:I.")]
+Threads = Annotated[int, Option(min=1, help="Threads for each job.")]
+Jobs = Annotated[int | None, Option(help="Jobs at a time.", show_default="cores / threads")]
+Seeds = Annotated[int | None, Option(metavar="K", help="Run seeds 0 to K-1.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+_Weights = StrEnum("_Weights", "signed positive ignored")
+_Separator = StrEnum("_Separator", "comma semicolon tab bar space")
+_READING: dict[str, tuple[Any, str]] = {
+    "labels": (Path, "A table, JSON, .npy or .clu file of labels."),
+    "features": (Path, "A table, JSON, .npy or .npz file of features."),
+    "splits": (Path, "A table that puts nodes in train, validation or test."),
+    "directed": (bool, "Keep the direction of edges. Default: undirected."),
+    "weights": (_Weights, "Take them as they are (default), drop edges below 0, or ignore them."),
+    "separator": (_Separator, "Between an edge list's fields."),
+    "header": (bool, "Whether an edge list's first row has names."),
+    "source_column": (str, "Where an edge starts: a name, or a number from 1."),
+    "target_column": (str, "Where it ends."),
+    "weight_column": (str, "Its weight."),
+    "time_column": (str, "Its time, by which edges are then split."),
+    "edge_split_column": (str, "Whether it is for train, validation or test."),
+    "id_column": (str, "A node's id, in the tables about nodes."),
+    "label_column": (str, "Its label."),
+    "split_column": (str, "Whether it is for train, validation or test."),
+    "neighbors": (int, "GRAPH is a table of features: join each row to so many nearest."),
+    "kernel": (bool, "With --neighbors, give the edges Gaussian weights."),
+    "largest_component": (bool, "Keep the largest component only."),
+}
+_FLAGS = {
+    "directed": "--directed/--undirected",
+    "kernel": "--kernel",
+    "largest_component": "--largest-component",
+}
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace the parameter `reading` with an option each, and pass it those that were given."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        given = {name: value for name in _READING if (value := arguments.pop(name)) is not None}
+        plain = {name: str(v) if isinstance(v, StrEnum) else v for name, v in given.items()}
+        command(**arguments, reading=plain)
+
+    signature = inspect.signature(command)
+    parameters = [p for p in signature.parameters.values() if p.name != "reading"]
+    for name, (kind, text) in _READING.items():
+        option = Option(
+            *filter(None, [_FLAGS.get(name)]),
+            help=text,
+            metavar={Path: "FILE", str: "NAME", int: "K"}.get(kind),
+            min=1 if kind is int else None,
+            case_sensitive=False,
+            show_default=False,
+            rich_help_panel="Reading the graph",
+        )
+        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+        parameters.append(
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+            )
+        )
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def say(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def registry_with(files: Sequence[Path] | None) -> "Registry":
+    from .._registry import Registry
+
+    registry = Registry()
+    for file in files or ():
+        registry.add_file(file)
+    return registry
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("interrupted: the same command finishes the rest")
+        raise typer.Exit(130) from None
+    except BrokenPipeError:  # such as `| head`, which typer ends quietly
+        raise
+    except (InputError, OSError) as error:
+        say(f"error: {error}")
+        raise typer.Exit(2) from None
