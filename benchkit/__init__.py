@@ -1,6 +1,6 @@
 """A plugin-based benchmark framework for node embeddings.
 
-The public interface is the names below and those of `benchkit.nn`.
+The public interface is the names below and those of `benchkit.nn`, `.io` and `.testing`.
 """
 
 from typing import TYPE_CHECKING, Any

@@ -10,8 +10,10 @@ import pytest
 import benchkit
 from benchkit._registry import Registry
 
+from .helpers import command, saved
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -29,12 +31,16 @@ def test_every_package_goes_into_the_wheel():
 
 
 def test_every_parameter_is_in_the_manual():
-    text = (ROOT / "docs/protocols.md").read_text("utf-8")
+    text = "".join(
+        (ROOT / "docs" / n).read_text("utf-8") for n in ("protocols.md", "your-graph.md")
+    )
     for classes in Registry().classes.values():
         for name, cls in classes.items():
             if cls.__module__.startswith("benchkit_plugins"):
                 for word in [name, *(field.name for field in dataclasses.fields(cls))]:
-                    assert re.search(f"`{word}[`:]", text), f"{word} of {name}"
+                    assert re.search(f"(`|--|, ){word.replace('_', '[-_]')}[`: ]", text), (
+                        f"{word} of {name}"
+                    )
 
 
 def test_the_manuals_suite_is_valid(capsys):
@@ -43,13 +49,24 @@ def test_the_manuals_suite_is_valid(capsys):
     assert "cells × 3 seeds" in capsys.readouterr().out
 
 
-def test_the_manuals_plugin_runs():
-    Path("sketch.py").write_text(blocks("docs/architecture.md", "python")[0])
-    Path("s.yaml").write_text(
-        "experiments: [{name: e, datasets: [digits], methods: [sketch], tasks: [classification]}]"
+def test_the_guides_plugins_conform_and_run_together():
+    files = [saved(f"p{i}.py", code) for i, code in enumerate(blocks("docs/plugins.md", "python"))]
+    for file, name in zip(files, ["sketch", "centroids", "caves"], strict=True):
+        command(f"check {name} --plugin {file}")
+    saved(
+        "s.yaml",
+        "experiments: [{name: e, datasets: [caves], methods: [sketch], tasks: [centroids]}]",
     )
-    frame = benchkit.run("s.yaml", plugins=["sketch.py"], jobs=1, quiet=True).frame()
-    assert frame[frame.method == "sketch"].value.min() > 0.5
+    assert benchkit.run("s.yaml", plugins=files, jobs=1, quiet=True).frame().value.item() < 0.1
+
+
+def test_the_manuals_suite_of_files_runs():
+    saved("edges.csv", "\n".join(f"{i},{(i + 2) % 200}" for i in range(200)))
+    saved("people.csv", "id,team,floor\n" + "\n".join(f"{i},{i % 2},{i % 7}" for i in range(200)))
+    saved("theirs.txt", "200 1\n" + "\n".join(f"{i} {i % 2 - 0.5}" for i in range(200)))
+    saved("s.yaml", blocks("docs/your-graph.md", "yaml")[0])
+    frame = benchkit.run("s.yaml", methods=["theirs.txt"], jobs=1, quiet=True).frame()
+    assert set(frame.value) == {1}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -134,7 +134,7 @@ def read(path: Path) -> Node:
         if len(content) > MOST_BYTES:
             raise InputError(f"{path}: a suite may have at most {MOST_BYTES:,} bytes")
         # Composing builds no objects, so no tag in the file can run code.
-        root = yaml.compose(text := decode(content), yaml.SafeLoader)
+        root = yaml.compose(text := decode(content).replace("\xa0", " "), yaml.SafeLoader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except yaml.reader.ReaderError as error:

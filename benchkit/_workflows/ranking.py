@@ -108,9 +108,8 @@ def as_text(ranking: Ranking) -> str:
     for number, place in enumerate(ranking.places, 1):
         role = place.rows[0]["role"]
         title = place.title + ("" if role == "method" else f" ({role})")
-        lines.append(
-            f"  {number:2}. {title:{width}}  {place.mean('validation'):10.3f}  {place.mean('value'):.3f}"
-        )
+        scores = f"{place.mean('validation'):10.3f}  {place.mean('value'):.3f}"
+        lines.append(f"  {number:2}. {title:{width}}  {scores}")
     return "\n".join(lines)
 
 

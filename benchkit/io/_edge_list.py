@@ -1,5 +1,6 @@
 """Edge lists: which row is the header, and which columns mean what."""
 
+import itertools
 import re
 
 import numpy as np
@@ -11,7 +12,7 @@ from .._names import fold
 from ._delimited import read_table
 from ._graph_file import GraphFile
 from ._raw import Notes, RawGraph, check_nodes, in_order
-from ._table import TOP_ROWS, Table, is_number
+from ._table import TOP_ROWS, Table, is_number, loosely
 
 WEIGHT_NAMES = ["weight", "weights", "w", "value", "count", "rating", "score", "strength"]
 
@@ -28,6 +29,7 @@ _TARGET_WORDS = {
     "end",
 }
 _HEADER_WORDS = _SOURCE_WORDS | _TARGET_WORDS | {"id", "node", "vertex", "weight"}
+_MOST_ABOVE = 6  # rows of titles and names that have as many fields as the edges
 _LIKE_A_TIME = 10**8  # seconds since 1970 have been more since 1973
 
 
@@ -59,6 +61,7 @@ def read_edge_list(file: GraphFile, notes: Notes) -> RawGraph:
     ends = pa.chunked_array([table.required(source), table.required(target)]).dictionary_encode()
     check_nodes(file.path, len(ends.chunks[-1].dictionary))
     ids, place = in_order(ends.chunks[-1].dictionary)
+    _note_lookalikes(ends.chunks[-1].dictionary, notes)
     raw = RawGraph(ids, np.column_stack([place[end.indices.to_numpy()] for end in ends.chunks]))
     raw.weights = None if weight is None else table.numbers(weight)
     raw.times = None if time is None else table.times(time)
@@ -66,6 +69,15 @@ def read_edge_list(file: GraphFile, notes: Notes) -> RawGraph:
         table.required(part)
         raw.parts = table.parts(part)
     return raw
+
+
+def _note_lookalikes(ids: pa.Array, notes: Notes) -> None:
+    keys = loosely(ids).dictionary_encode().indices.to_numpy()
+    if len(shared := np.flatnonzero(np.bincount(keys) > 1)):
+        a, b, *_ = ids.filter(keys == shared[0]).to_pylist()
+        notes.warnings.append(
+            f"{len(shared)} ids have a lookalike, which counts as another node: {a!r} and {b!r}"
+        )
 
 
 def _words(name: str) -> set[str]:
@@ -79,34 +91,31 @@ def _header_row(table: Table, file: GraphFile) -> int | None:
     if (named := table.row_naming([*given, file.edge_split_column])) is not None:
         return named
     rows = table.top(10 * TOP_ROWS)
-    wordy = 0  # rows at the top without a number
-    while wordy < min(len(rows) - 1, TOP_ROWS) and not any(map(is_number, rows[wordy])):
-        wordy += 1
-    if not wordy:
-        return 0 if file.header else None
+
+    def could_be_names(row: tuple[str, ...]) -> bool:
+        """It has no number, and its first two fields neither occur in other rows nor look so."""
+        if any(map(is_number, row)):
+            return False
+        if any(_shapes(row) & _shapes(other) for other in rows if other != row):
+            return False
+        ends = pc.is_in(pa.chunked_array(table.columns[:2]), pa.array(row[:2]))
+        return bool(pc.sum(ends).as_py() == 2 * rows.count(row))
+
+    top = list(itertools.takewhile(could_be_names, rows[:_MOST_ABOVE]))
+    telling = [sum(bool(_HEADER_WORDS & _words(field)) for field in row) for row in top]
+    if any(telling):
+        return telling.index(max(telling))
     # Words above a column of numbers are not data.
-    if any(all(map(is_number, column)) for column in zip(*rows[wordy:], strict=True)):
-        return wordy - 1 if wordy < TOP_ROWS else None
-
-    def is_new(row: tuple[str, ...]) -> bool:
-        """Whether neither of its first two fields occurs in any other row."""
-        ends = pa.chunked_array(table.columns[:2])
-        return pc.sum(pc.is_in(ends, pa.array(row[:2]))).as_py() == 2 * rows.count(row)
-
-    def shapes(row: tuple[str, ...]) -> set[str]:
-        return {re.sub(r"\d+", "0", field) for field in row[:2]}
-
-    for index, row in enumerate(rows[: min(wordy, 4)]):
-        alike = any(shapes(row) & shapes(other) for other in rows[index + 1 :] if other != row)
-        if not alike and is_new(row) and _HEADER_WORDS & _words(" ".join(row)):
-            return index
-        if index == 0 and (alike or not is_new(row)):
-            return 0 if file.header else None
-    if file.header is None and len(rows) > TOP_ROWS:
-        table.fail(
-            0, f"is {', '.join(rows[0][:2])} a header or an edge? Say --header or --no-header"
-        )
+    if top and any(all(map(is_number, c)) for c in zip(*rows[len(top) :][:5], strict=True)):
+        return len(top) - 1
+    if top and file.header is None and len(rows) > TOP_ROWS:
+        names = ", ".join(top[0][:2])
+        table.fail(0, f"is {names} a header or an edge? Say --header or --no-header")
     return 0 if file.header else None
+
+
+def _shapes(row: tuple[str, ...]) -> set[str]:
+    return {re.sub(r"\d+", "0", field) for field in row[:2]}
 
 
 def _ends(table: Table, file: GraphFile, taken: list[int | None]) -> tuple[int, int]:

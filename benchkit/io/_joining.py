@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from .._errors import InputError
 from ._raw import Notes, RawGraph
-from ._table import TOP_ROWS, Table, is_number
+from ._table import TOP_ROWS, Table, is_number, loosely
 
 ID_NAMES = ["id", "node", "node-id", "nodeid", "node-name", "vertex", "name"]
 
@@ -33,15 +33,15 @@ class NodeTable:
 
 
 def locate(values: pa.Array, ids: Sequence[str]) -> np.ndarray:
-    """Each value's place among the ids, or -1. Letter case counts only where it tells ids apart."""
+    """Each value's place among the ids, or -1. Spelling is strict only if it tells ids apart."""
     known = pa.array(ids, pa.large_string())
     places = pc.index_in(values, known)
     if places.null_count:
         # benchkit writes a ' before what a spreadsheet would take for a formula.
         values = pc.replace_substring_regex(values, "^'", "")
         places = pc.coalesce(places, pc.index_in(values, known))
-        if pc.count_distinct(lower := pc.utf8_lower(known)).as_py() == len(known):
-            places = pc.coalesce(places, pc.index_in(pc.utf8_lower(values), lower))
+        if pc.count_distinct(loose := loosely(known)).as_py() == len(known):
+            places = pc.coalesce(places, pc.index_in(loosely(values), loose))
     return places.fill_null(-1).to_numpy()
 
 
@@ -96,7 +96,8 @@ def note_strays(path: Path, strays: list[str], notes: Notes) -> None:
     if strays:
         notes.unmatched += strays
         notes.warnings.append(
-            f"{path.name}: {len(strays)} ids match no node and are left out: {', '.join(strays[:5])}"
+            f"{path.name}: {len(strays)} ids match no node and are left out: "
+            f"{', '.join(strays[:5])}"
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
@@ -11,7 +12,7 @@ from .._errors import InputError
 from ._joining import NodeTable
 from ._node_files import NodeValues
 from ._raw import Notes
-from ._table import TOP_ROWS, is_number
+from ._table import TOP_ROWS, is_number, loosely
 
 LABEL_NAMES = ["label", "labels", "class", "y", "target", "category", "community", "group", "gt"]
 MOST_FLAGS = 10**9  # nodes × classes
@@ -73,7 +74,7 @@ def from_values(source: NodeValues, n: int, notes: Notes) -> np.ndarray:
         nodes = nodes[rows]
     else:
         values = (values.toarray() if sp.issparse(values) else values).ravel()
-    return _encode(nodes, list(map(str, values)), n, str(source.path), notes)
+    return _encode(nodes, [str(value).strip() for value in values], n, str(source.path), notes)
 
 
 def _encode(nodes: np.ndarray, texts: list[str], n: int, place: str, notes: Notes) -> np.ndarray:
@@ -121,8 +122,10 @@ def _classes(texts: set[str], notes: Notes) -> dict[str, Any]:
             notes.warnings.append("the label -1 is taken to mean that there is none")
             return {text: value for text, value in numbers.items() if value != -1}
         return numbers
-    spelling = {text.casefold(): text for text in sorted(texts, reverse=True)}
-    classes = {text: spelling[text.casefold()] if len(text) > 1 else text for text in texts}
+    words = sorted(texts, reverse=True)
+    keys = dict(zip(words, loosely(pa.array(words)).to_pylist(), strict=True))
+    spelling = {key: word for word, key in keys.items()}
+    classes = {word: spelling[key] if len(word) > 1 else word for word, key in keys.items()}
     if merged := len(classes) - len(set(classes.values())):
-        notes.warnings.append(f"{merged} labels differ from others only in case, and are merged")
+        notes.warnings.append(f"{merged} labels differ from others only in case or spacing: merged")
     return classes

@@ -104,7 +104,8 @@ def _graph_in(arrays: Mapping[str, Any], file: GraphFile, notes: Notes) -> RawGr
         if len(square) != 1:
             shapes = ", ".join(f"{n} {a.shape}".strip() for n, a in arrays.items())
             raise InputError(
-                f"{path}: the adjacency must be the one square matrix, or be named adjacency; there are {shapes}"
+                f"{path}: the adjacency must be the one square matrix, or be named adjacency; "
+                f"there are {shapes}"
             )
         name = square[0]
     uses = {"graph": name, "features": features, "labels": labels}

@@ -127,7 +127,8 @@ class NodeData:
             copies = [c for c in {*free[:1], *free[-1:]} if _same_classes(source, c, labels)]
             if copies:
                 self._notes.warnings.append(
-                    f"{table.path.name}: {table.titles(copies)} repeats the labels, and is no feature"
+                    f"{table.path.name}: {table.titles(copies)} repeats the labels, "
+                    f"and is no feature"
                 )
             free = [column for column in free if column not in copies]
         return free

@@ -25,6 +25,12 @@ def is_number(text: str) -> bool:
     return bool(re.match(_NUMBER, text))
 
 
+def loosely(values: pa.Array) -> pa.Array:
+    """Without what typing and saving change: case, kinds of space and accent, a last . or .0"""
+    plain = pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(values, "NFKD")))
+    return pc.replace_substring_regex(plain, r"^(-?[0-9]+)\.0$|\.$", r"\1")
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     path: Path
@@ -127,7 +133,8 @@ class Table:
         try:
             numbers = values.cast(pa.float64())
         except pa.ArrowInvalid:
-            numbers = self._as_typed(column, pc.replace_substring(values, "−", "-"))
+            joined = pc.replace_substring_regex(values, r"(\d)[ \x{A0}\x{202F}'](\d{3})", r"\1\2")
+            numbers = self._as_typed(column, pc.replace_substring(joined, "−", "-"))
         found = numbers.to_numpy(False)
         for row in np.flatnonzero(~np.isfinite(found) | (np.abs(found) > 3e38))[:1]:
             self.fail(row, f"{self.title(column)} is {values[row]}, not a finite number")
@@ -147,7 +154,8 @@ class Table:
             if row >= 0:
                 self.fail(
                     row,
-                    f"the comma in {values[row]} may mark decimals or thousands: save it with a point, or without grouping",
+                    f"the comma in {values[row]} may mark decimals or thousands: "
+                    f"save it with a point, or without grouping",
                 )
         elif not (with_point.all() or with_comma.all()):
             row = int(max(with_point.argmin(), with_comma.argmin()))

@@ -17,7 +17,8 @@ def _repeatable(dataset: Dataset) -> str | None:
     if first != again:
         return "two loads with one seed differ"
     if (first != other) != dataset.random:
-        return f"random is {dataset.random}, but another seed gives {'the same' if dataset.random else 'other'} data"
+        gives = "the same" if dataset.random else "other"
+        return f"random is {dataset.random}, but another seed gives {gives} data"
     return None
 
 

@@ -91,7 +91,8 @@ def _beats_chance(method: Method) -> str | None:
 CHECKS: Checks = {
     "shape": (
         _shape,
-        "return a NumPy array with a row for each node, `dim` wide; from torch, use .numpy(force=True)",
+        "return a NumPy array with a row for each node, `dim` wide; from torch, "
+        "use .numpy(force=True)",
     ),
     "finite values": (_finite, "guard divisions and logarithms, and lower the learning rate"),
     "same seed, same result": (
@@ -104,11 +105,13 @@ CHECKS: Checks = {
     ),
     "isolated nodes": (
         lambda method: _fits(method, _ring(range(1, 600)), 602),
-        "take the number of rows from graph.num_nodes, not from the edges, and divide by no degree of 0",
+        "take the number of rows from graph.num_nodes, not from the edges, "
+        "and divide by no degree of 0",
     ),
     "tiny graph": (
         _tiny,
-        "with fewer nodes than dimensions, pad with zero columns and warn, or raise a ValueError naming both numbers",
+        "with fewer nodes than dimensions, pad with zero columns and warn, "
+        "or raise a ValueError naming both numbers",
     ),
     "disconnected graph": (
         lambda method: _fits(
@@ -118,6 +121,7 @@ CHECKS: Checks = {
     ),
     "better than chance": (
         _beats_chance,
-        "keep row i for node i, and see that training changes the output; a baseline that learns nothing sets control = True",
+        "keep row i for node i, and see that training changes the output; "
+        "a baseline that learns nothing sets control = True",
     ),
 }

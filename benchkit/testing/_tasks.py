@@ -65,7 +65,8 @@ def _discerns(task: Task) -> str | None:
 CHECKS: Checks = {
     "scores": (
         _complete,
-        "return a list of benchkit.Score, with a finite value for each of `metrics`, and for validation too unless has_validation = False",
+        "return a list of benchkit.Score, with a finite value for each of `metrics`, "
+        "and for validation too unless has_validation = False",
     ),
     "same seed, same result": (_repeatable, "draw splits in `prepare`, from its `seed` alone"),
     "input unchanged": (_input_unchanged, "copy the data's arrays before changing them"),

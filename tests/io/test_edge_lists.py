@@ -26,6 +26,7 @@ FORMS = {
     "excel-hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "aligned": "  1    2   0.5\n  2    3\t1500\n  3   10     2 # last\n",
     "spaces-and-decimal-commas": "1 2 0,5\n2 3 1500,0\n3 10 2,0\n",
+    "spaced-thousands": CLEAN.replace("1500", "1\xa0500"),
     "bars": CLEAN.replace(",", " | "),
     "thousands": CLEAN.replace("1500", '"1,500"'),
     "padded": ",,,,\nMy network,,,,\n,,,,\n"
@@ -37,7 +38,7 @@ FORMS = {
     "reordered": "Weight,To,From\n0.5,2,1\n1500,3,2\n2,10,3",
     "pandas-index": ",a,b,weight\n0,1,2,0.5\n1,2,3,1500\n2,3,10,2\n",
     "r": '"a" "b" "weight"\n"1" 1 2 0.5\n"2" 2 3 1500\n"3" 3 10 2\n',
-    "gephi": 'Source,Target,Type,Id,Label,Weight\n1,2,U,0,"a,\nb",0.5\n2,3,U,1,,1500\n3,10,U,2,,2\n',
+    "gephi": 'Source,Target,Id,Label,Weight\n1,2,0,"a,\nb",0.5\n2,3,1,,1500\n3,10,2,,2\n',
     "networkx": "1 2 {'weight': 0.5}\n2 3 {'a': 1, 'weight': 1500}\n3 10 {'weight': 2}\n",
     "concatenated": CLEAN.replace("3,10", "source,target,weight\n3,10"),
 }
@@ -90,6 +91,13 @@ def test_the_order_of_lines_changes_nothing(edges, labels):
     assert digest(data(edges, labels)) == digest(data(sorted(edges), sorted(labels)))
 
 
+def test_lookalike_ids_stay_apart_with_a_warning():
+    saved("g.csv", "Zoë,1\nzoe\u0308,1.0")
+    facts = json.loads(command("inspect g.csv --json"))
+    assert facts["nodes"] == 4
+    assert "2 ids have a lookalike" in facts["warnings"][0]
+
+
 def test_repeats_and_loops_are_counted():
     saved("g.txt", "0 1\n0 1\n1 0\n1 2\n2 2")
     facts = json.loads(command("inspect g.txt --json"))
@@ -140,6 +148,8 @@ RING = "".join(f"p{chr(97 + i)},p{chr(98 + i)}\n" for i in range(24))
         ('0,1\n"1,2\n2,3', {}, "g.csv:2: a quotation mark"),
         ("0;1;1,234\n1;2;5", {}, "g.csv:1: the comma in 1,234"),
         ("0 1 1407470400", {}, "looks like a time"),
+        ("from,to,weight\na,b,n/a\nb,c,1", {}, "g.csv:2: 'weight' is 'n/a'"),
+        ("source,target", {}, "nothing below the header"),
         ("a\nb", {}, "an edge needs two fields"),
         ("1 1", {}, "no edge joins"),
         (b"\x00\x01\x02", {}, "not text"),

@@ -32,7 +32,8 @@ SAMPLES = {  # nodes, edges, features, classes
     "football/football.gml": (115, 613, 0, 12),
     "football/football.graphml": (115, 613, 0, 12),
     "polblogs/polblogs.gml --label-column value": (1490, 16715, 0, 2),
-    "facebook/facebook_edges.csv --labels facebook/facebook_target.csv --features facebook/facebook.json": (
+    "facebook/facebook_edges.csv --labels facebook/facebook_target.csv --features "
+    "facebook/facebook.json": (
         22470,
         170823,
         4714,

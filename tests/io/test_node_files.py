@@ -31,6 +31,7 @@ def table(header, row):
         "Departments\n\nNode;Dept\n3;sales\n0;HR\n1;Sales\n2;\n",
         "class,note,node\n7,x,3\n2,y,0\n7.0,z,1\nNA,w,2",
         ",id,label\n0,3,1\n1,0,0\n2,1,1\n3,2,-1",
+        "3.0,R\xa0D\n0.0,HR\n1.0,r d.\n",
         "label\nEU\nNA\nn/a\nNA\n",
         '{"3": "b", "0": "a", "1": "b", "2": null}',
         '[{"id": 3, "y": "b"}, {"id": 0, "y": "a"}, {"id": 1, "y": "b"}]',
