@@ -36,7 +36,8 @@ class Registry:
         for kind in KINDS:
             package = importlib.import_module(f"benchkit_plugins.{kind}s")
             for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-                self._add(module.name, partial(importlib.import_module, module.name))
+                if "._" not in module.name:  # helpers, some of which import torch
+                    self._add(module.name, partial(importlib.import_module, module.name))
         for entry_point in importlib.metadata.entry_points(group="benchkit"):
             self._add(entry_point.value, entry_point.load)
 

@@ -11,7 +11,7 @@ from torch.nn.functional import softplus
 from . import _ops
 from ._cpu import infomax as kernels
 from ._cpu.compiling import thread_count
-from ._encoders import GCN, glorot
+from ._encoders import GCN
 from ._ops import array, prelu
 
 
@@ -22,7 +22,10 @@ class Infomax(torch.nn.Module):
         super().__init__()
         self.convolution = GCN(adjacency, features, dim, device)
         self.slope = torch.nn.Parameter(torch.full((1,), 0.25, device=device))
-        self.discriminator = glorot(dim, dim, device)
+        # Glorot as the authors get it, on a bilinear layer's 1 × dim × dim weight. From the larger
+        # values of a plain matrix, the slope can turn negative and fold H into a narrow cone.
+        bilinear = torch.nn.init.xavier_uniform_(torch.empty(1, dim, dim))
+        self.discriminator = torch.nn.Parameter(bilinear[0].to(device))
 
     def forward(self) -> Tensor:
         return prelu(self.convolution(), self.slope)

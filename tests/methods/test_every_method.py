@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from benchkit import Graph, Skip
+from benchkit import Context, Graph, Skip
 from benchkit._engine.inputs import graph_for
+from benchkit._engine.plan import prepare_problem
 
 from ..helpers import assert_close, dense, easy_sbm, embed, load, mean_score, method, task
 
@@ -111,3 +112,11 @@ def test_dmc_embeds_in_chunks(monkeypatch):
     monkeypatch.setattr("benchkit_plugins.methods.dmc._CHUNK", 7)
     assert_close(embed(ALL["dmc-minibatch"], graph).vectors, whole.vectors)
     assert (whole.communities[0] == whole.vectors.argmax(axis=1)).all()
+
+
+def test_gic_does_not_collapse_on_cora(real_data):
+    """From a plain Glorot discriminator, this seed's AUC falls to 0.8 by epoch 600."""
+    predict = task("link-prediction")
+    problem = prepare_problem(predict, load("cora"), 1)
+    embedding = embed(method("gic", dim=16, epochs=600), problem.graph, seed=1)
+    assert predict.score(problem, embedding, Context())[0].validation["auc"] > 0.87

@@ -85,7 +85,7 @@ def stored():
 def test_results_of_format_1_open_whole(stored):
     before = {path.name: path.read_bytes() for path in stored.iterdir()}
     store = Store(stored)
-    assert [len(store.rows(part)) for part in ("results", "splits", "trials")] == [21, 20, 4]
+    assert [len(store.rows(part)) for part in ("results", "splits", "trials")] == [18, 20, 4]
     store.compare_with(
         {row["cell"]: row["recipe"] for row in read_csv(stored / "results.csv", ["cell", "recipe"])}
     )
@@ -104,7 +104,7 @@ def test_results_of_format_1_open_whole(stored):
             lambda content: content.replace(b",", b";"),
             "results.csv:1: .*comma-separated",
         ),
-        ("results.csv", lambda content: content[:-40], "results.csv:22: "),
+        ("results.csv", lambda content: content[:-40], "results.csv:19: "),
         ("splits.csv.gz", lambda content: content[:-30], "splits.csv.gz"),
     ],
 )
