@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from .._errors import InputError
+from .._errors import InputError, Skip
 from .._files import write_text
 from .._registry import Registry
 from ..dataset import Data
@@ -50,7 +50,7 @@ def tasks_for(data: Data, registry: Registry) -> tuple[list[dict[str, Any]], lis
         options = {key: value for key, value in task.items() if key != "name"}
         try:
             registry.find("task", task["name"])(**options).prepare(data, 0)  # type: ignore[attr-defined]
-        except InputError as error:
+        except (InputError, Skip) as error:
             reasons.append(f"no {task['name']}: {error}")
         else:
             tasks.append(task)

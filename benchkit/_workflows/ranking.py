@@ -100,7 +100,7 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
 
 
 def as_text(ranking: Ranking) -> str:
-    width = max(len(place.title) for place in ranking.places) + len(" (reference)")
+    width = max((len(place.title) for place in ranking.places), default=0) + len(" (reference)")
     lines = [
         f"Ranking by validation {ranking.metric} in {ranking.task}",
         f"      {'':{width}}  validation   test",

@@ -56,40 +56,49 @@ def join(
     if table.names is None:
         row = table.row_naming([id_column, *named])
         table = table.with_header(_header_row(table, ids) if row is None else row)
-    count = len(table.columns)
-    if id_column:
-        candidates = [table.find(id_column)]
-    elif table.names:
-        usual = [column for name in ID_NAMES for column in table.called([name])]
-        candidates = list(dict.fromkeys([*usual, *range(min(count, _MOST_TRIED))]))
-    else:
-        candidates = [0]
-    found = {column: locate(table.text(column), ids) for column in candidates}
-    matched = {column: len(np.unique(nodes[nodes >= 0])) for column, nodes in found.items()}
-    enough = max(1, min(len(ids), pc.count_distinct(table.text(candidates[0])).as_py()) / 2)
-    good = [c for c in candidates if matched[c] >= max(enough, 0.9 * max(matched.values()))]
-    # A column that is called the id is the id, or else a fault, unless another fits far better.
-    if candidates[0] in table.called(ID_NAMES):
-        good = good[:1] if good and (good[0] == candidates[0] or len(ids) > TOP_ROWS) else []
-    if len(good) > 1:
-        good = [column for column in good if table.names and table.names[column]]
-    if len(good) > 1:
-        raise InputError(
-            f"{table.path}: the ids could be in {table.titles(good)}: give --id-column"
-        )
-    if not good:
-        column = candidates[0]
+    column = table.find(id_column) if id_column else _id_column(table, ids)
+    nodes = locate(table.text(column), ids)
+    if _matched(nodes) < max(1, _most_matches(table, column, ids) / 2):
         theirs, ours = ", ".join(table.text(column)[:3].to_pylist()), ", ".join(ids[:3])
-        share = f"only {matched[column]} of the {len(ids)} nodes" if matched[column] else "no node"
+        share = f"only {_matched(nodes)} of the {len(ids)} nodes" if _matched(nodes) else "no node"
         table.fail(
             0,
             f"the id column, {table.title(column)}, matches {share}: it has {theirs[:80]}, "
             f"and the graph has {ours[:80]}. --id-column names another",
         )
-    column = good[0]
-    strays = pc.unique(table.required(column).filter(found[column] < 0)).to_pylist()
+    strays = pc.unique(table.required(column).filter(nodes < 0)).to_pylist()
     note_strays(table.path, strays, notes)
-    return NodeTable(table, found[column], column)
+    return NodeTable(table, nodes, column)
+
+
+def _matched(nodes: np.ndarray) -> int:
+    return len(np.unique(nodes[nodes >= 0]))
+
+
+def _most_matches(table: Table, column: int, ids: Sequence[str]) -> int:
+    return min(len(ids), int(pc.count_distinct(table.text(column)).as_py()))
+
+
+def _id_column(table: Table, ids: Sequence[str]) -> int:
+    """The one that is called so, unless it fits badly and another well; else the one that fits."""
+    if not table.names:
+        return 0
+    named = [column for name in ID_NAMES for column in table.called([name])]
+    usual = named[0] if named else 0
+    enough, matched = max(1, _most_matches(table, usual, ids) / 2), {}
+    for column in dict.fromkeys([*named, *range(min(len(table.columns), _MOST_TRIED))]):
+        matched[column] = _matched(locate(table.text(column), ids))
+        if column in named and matched[column] >= enough:
+            return column
+    if named and len(ids) <= TOP_ROWS:  # on so few nodes, the classes may pass for ids
+        return usual
+    good = [c for c, count in matched.items() if count >= max(enough, 0.9 * max(matched.values()))]
+    good = [column for column in good if table.names[column]] or good
+    if len(good) > 1:
+        raise InputError(
+            f"{table.path}: the ids could be in {table.titles(good)}: give --id-column"
+        )
+    return good[0] if good else usual
 
 
 def note_strays(path: Path, strays: list[str], notes: Notes) -> None:
