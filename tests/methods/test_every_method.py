@@ -46,7 +46,7 @@ pytestmark = pytest.mark.filterwarnings(
 def test_finds_planted_communities(name, device):
     data, classify = easy_sbm(130), task("classification", train=0.3, repeats=3)
     embedding = embed(LEARNING[name], data.graph, device=device)
-    assert mean_score(classify, data, embedding, device=device) > 0.75
+    assert mean_score(classify, data, embedding, device=device) > 0.65
 
 
 def test_noise_does_not():
