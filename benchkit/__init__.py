@@ -3,21 +3,25 @@
 The public interface is the names below and those of `benchkit.nn`, `.io` and `.testing`.
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError, Skip
 from ._hooks import hookimpl
 from .dataset import Data, Dataset, EdgeTable, Split
 from .graph import Graph
-from .method import Context, Embedding, Method
+from .method import Context, Embedding, Labels, Method, Supervised
 from .task import Problem, Score, Task
 
 if TYPE_CHECKING:
-    from ._run import Results, run
+    from ._compare import Comparison, compare
+    from ._results.api import Results, load_results
+    from ._run import run
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "Context",
     "Data",
     "Dataset",
@@ -25,22 +29,32 @@ __all__ = [
     "Embedding",
     "Graph",
     "InputError",
+    "Labels",
     "Method",
     "Problem",
     "Results",
     "Score",
     "Skip",
     "Split",
+    "Supervised",
     "Task",
+    "compare",
     "hookimpl",
+    "load_results",
     "run",
 ]
 
+# Every plugin imports this package, and none of them needs the engine.
+_ON_FIRST_USE = {
+    "Comparison": "._compare",
+    "Results": "._results.api",
+    "compare": "._compare",
+    "load_results": "._results.api",
+    "run": "._run",
+}
+
 
 def __getattr__(name: str) -> Any:
-    # Every plugin imports this package, and none of them needs the engine or pandas.
-    if name in ("Results", "run"):
-        from . import _run
-
-        return getattr(_run, name)
+    if name in _ON_FIRST_USE:
+        return getattr(importlib.import_module(_ON_FIRST_USE[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

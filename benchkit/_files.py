@@ -1,26 +1,62 @@
 """Decoding people's files, and writing ours so that a killed run leaves none half written."""
 
 import os
+import re
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_UNFINISHED = ".unfinished-"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a temporary path to write to, which then takes the place of `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.{path.name}")
+def writing_to(path: Path) -> Iterator[None]:
+    """Report a failure as one to write `path`, whichever file it was that failed."""
     try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.strerror is None:  # already put into words
+            raise
+        raise type(error)(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Give a temporary path to write to, which then takes the place of `path`.
+
+    If `durable`, the content is on the disk by then, so that a power cut leaves one of the two.
+    """
+    temporary = path.with_name(f"{_UNFINISHED}{secrets.token_hex(4)}-{path.name}")
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            if durable:
+                with temporary.open("ab") as file:
+                    os.fsync(file.fileno())
+            temporary.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+
+
+def remove_unfinished(directory: Path) -> None:
+    """What a killed writer left behind. Only for a folder that no one else is writing to."""
+    for pattern in (f"{_UNFINISHED}*", f"*/{_UNFINISHED}*"):
+        for path in directory.glob(pattern):
+            path.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+        temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def file_stem(*words: str) -> str:
+    """People's words as part of a file's name, on any system."""
+    return re.sub(r"\W+", "-", "-".join(words).lower(), flags=re.ASCII).strip("-")[:80]
 
 
 def decode(content: bytes) -> str:

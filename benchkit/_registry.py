@@ -28,7 +28,7 @@ KINDS: dict[str, type[Plugin]] = {"method": Method, "task": Task, "dataset": Dat
 class Registry:
     """The plugin classes by kind and name. A plugin that fails to load stops no other."""
 
-    def __init__(self) -> None:
+    def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self.classes: dict[str, dict[str, type[Plugin]]] = {kind: {} for kind in KINDS}
         self.origins: dict[type[Plugin], str] = {}
         self.broken: dict[str, str] = {}
@@ -40,6 +40,13 @@ class Registry:
                     self._add(module.name, partial(importlib.import_module, module.name))
         for entry_point in importlib.metadata.entry_points(group="benchkit"):
             self._add(entry_point.value, entry_point.load)
+        for file in files:
+            self.add_file(Path(file))
+
+    @property
+    def modules(self) -> dict[str, Path]:
+        """The plugin files, by the names that they are imported under."""
+        return {_module_name(file): file for file in self.files}
 
     def add_file(self, path: Path) -> None:
         if not path.is_file():
@@ -80,10 +87,13 @@ def _same(one: type, other: type) -> bool:
     return one.__qualname__ == other.__qualname__ and len(files) == 1
 
 
-def import_file(path: Path) -> ModuleType:
-    """Import a plugin file afresh, under a name that workers arrive at too."""
-    path = path.resolve()
-    name = f"_benchkit_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+def _module_name(path: Path) -> str:
+    return f"_benchkit_file_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+
+
+def import_file(path: Path, name: str | None = None) -> ModuleType:
+    """Import a plugin file afresh. A worker gives it the name that it has in the client."""
+    path, name = path.resolve(), name or _module_name(path)
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if str(path.parent) not in sys.path:

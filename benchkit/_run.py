@@ -1,55 +1,30 @@
 """`benchkit.run`: suite → plan → fit → score → records → tables."""
 
-import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from ._engine.cache import Cache
 from ._engine.device import check_device, resolve_devices
 from ._engine.jobs import Settings
 from ._engine.keys import Keys
 from ._engine.plan import Plan
-from ._engine.pool import Pool, most_workers, usual_workers
+from ._engine.pool import LocalPool, Pool, most_workers, usual_workers
+from ._engine.preparation import Preparer
+from ._engine.process import Launch, Limits
+from ._engine.runner import worker_environment
 from ._engine.scheduler import Scheduler
+from ._engine.shards import shard_of
 from ._errors import InputError
+from ._names import listed
+from ._recording import Recorder
 from ._registry import Registry
 from ._report import terminal
-from ._report.write import write_report
-from ._results.csvfile import Row
+from ._results.api import Results
 from ._results.provenance import describe_run
-from ._results.records import NUMBERS, RESULT_COLUMNS, build_record
-from ._results.store import Store
-from ._results.summary import summarise
+from ._sizes import parse_size
 from ._suite.load import find_suite, load_suite
-from ._suite.model import Cell
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-_SECONDS_BETWEEN_SAVES = 30
-
-
-@dataclass(frozen=True)
-class Results:
-    """What a run left in its folder. The counts are of this run; a result is a cell at a seed."""
-
-    directory: Path
-    fits: int = 0
-    reused: int = 0
-    failed: int = 0
-    _rows: Sequence[Row] = field(default=(), repr=False)
-
-    def frame(self) -> "pd.DataFrame":
-        """results.csv, with the rows of earlier runs: a row per cell, seed and metric."""
-        import pandas as pd
-
-        frame = pd.DataFrame(list(self._rows), columns=RESULT_COLUMNS)
-        for name in NUMBERS:
-            frame[name] = [float(text or "nan") for text in frame[name]]
-        return frame.assign(seed=frame["seed"].astype(int), stale=frame["stale"] == "True")
 
 
 def run(
@@ -67,6 +42,10 @@ def run(
     cache: bool = True,
     dry_run: bool = False,
     quiet: bool = False,
+    timeout: float | None = None,
+    memory_limit: str | None = None,
+    scheduler: str | None = None,
+    shard: str | None = None,
 ) -> Results:
     """Run a suite, given by path or bundled name. The arguments are those of `benchkit run`.
 
@@ -76,66 +55,56 @@ def run(
     for name, count in {"seeds": seeds, "jobs": jobs, "threads": threads}.items():
         if count is not None and count < 1:
             raise InputError(f"{name} must be at least 1, not {count}")
-    device = check_device(device)
-    registry = Registry()
-    for file in _listed(plugins):
-        registry.add_file(Path(file))
+    device, limits = check_device(device), _limits(timeout, memory_limit)
+    registry = Registry(listed(plugins))
     whole = load_suite(find_suite(suite), registry, seeds)
     only = {"experiment": experiments, "dataset": datasets, "method": methods}
-    wanted = whole.narrowed({kind: _listed(names) for kind, names in only.items()}, seeds)
+    wanted = whole.narrowed(only, seeds)
+    places = list(wanted.seeded_cells())
+    places = places if shard is None else shard_of(places, shard)
     directory = Path("results", whole.name) if out is None else Path(out)
-    progress = terminal.Progress(sum(1 for _ in wanted.seeded_cells()), quiet)
+    progress = terminal.Progress(len(places), quiet)
     for complaint in registry.complaints():
         progress.say(f"warning: {complaint}")
     if dry_run:
-        terminal.print_size(wanted)
+        terminal.print_size(places)
         return Results(directory)
 
-    devices = resolve_devices(device)
-    settings = Settings(devices[0].partition(":")[0], threads)
-    workers = min(jobs or usual_workers(threads, devices), most_workers(threads))
-    if jobs and workers < jobs:
-        progress.say(f"running {workers} jobs at a time, not {jobs}: there are no more cores")
-    keys, store = Keys(), Store(directory)
-    plan = Plan(wanted, keys, settings)
-    provenance = describe_run(wanted, plan.fingerprints, settings, devices, workers)
-    store.compare_with({c.id: keys.recipe(c) for e in whole.experiments for c in e.cells})
-    directory.mkdir(parents=True, exist_ok=True)
+    launch, keys = Launch(registry.modules, limits), Keys()
+    for_jobs = replace(launch, environment=worker_environment(threads))
+    pool: Pool
+    if scheduler is None:
+        pool = _local_pool(device, jobs, threads, for_jobs, progress)
+    else:
+        from ._cluster import cluster_pool
 
-    pool = Pool(workers, devices, threads, registry.files)
-    scheduler = Scheduler(pool, Cache(readable=cache), settings)
-
-    def is_done(cell: Cell, seed: int, key: str) -> bool:
-        if done := store.holds(cell.id, seed, key) and cache:
-            progress.reused()
-        return done
-
-    saved = time.monotonic()
-    try:
-        with progress, closing(pool):
-            for evaluation, verdict in scheduler.run(plan.batches(is_done)):
-                record = build_record(evaluation, verdict, provenance["id"])
-                store.put(record, provenance)
-                progress.finished(evaluation.cell, record)
-                if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
-                    store.save()
-                    saved = time.monotonic()
-    finally:
-        store.save()
-        summaries = summarise(store.rows(), whole)
-        write_report(directory, whole, summaries)
-
-    counts = progress.counts
-    if not quiet:
-        terminal.print_tables(wanted, summaries)
-        terminal.console().print(
-            f"{counts.total()} results: {counts['reused']} reused, {counts['ok']} new from "
-            f"{scheduler.fit_count} fits, {counts['skipped']} skipped, {counts['failed']} failed. "
-            f"Tables: {directory / 'tables.md'}",
-            soft_wrap=True,
+        pool = cluster_pool(scheduler, device, jobs, for_jobs, wanted, registry)
+    with closing(pool), closing(Preparer(launch)) as preparer:
+        settings = Settings(pool.device, threads)
+        plan = Plan(places, keys, settings, preparer)
+        engine = Scheduler(pool, Cache(readable=cache), keys, settings)
+        recorder = Recorder(directory, plan, engine, progress, reuse=cache)
+        if shard is not None:
+            return recorder.fill_cache()
+        return recorder.record(
+            whole, wanted, keys, describe_run(wanted, plan.fingerprints, settings, pool)
         )
-    return Results(directory, scheduler.fit_count, counts["reused"], counts["failed"], store.rows())
 
 
-def _listed(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | Path) else list(values)
+def _limits(timeout: float | None, memory: str | None) -> Limits:
+    if timeout is not None and not 0 < timeout < 1e9:
+        raise InputError(f"the timeout must be a number of seconds above 0, not {timeout}")
+    size = None if memory is None else parse_size(str(memory), "the memory limit")
+    if size == 0:
+        raise InputError("the memory limit must be above 0")
+    return Limits(timeout, size)
+
+
+def _local_pool(
+    device: str, jobs: int | None, threads: int, launch: Launch, progress: terminal.Progress
+) -> LocalPool:
+    devices = resolve_devices(device)
+    size = min(jobs or usual_workers(threads, devices), most_workers(threads))
+    if jobs and size < jobs:
+        progress.say(f"running {size} jobs at a time, not {jobs}: there are no more cores")
+    return LocalPool(size, devices, launch)

@@ -22,13 +22,15 @@ class Graph:
     `adjacency` is CSR, with no self-loops and no stored zeros; row i holds the edges out of i.
     Unless `directed`, it is made symmetric: a pair stored both ways gets the mean of its two
     weights. `features` has a row per node, dense or CSR as it was given, or is None.
-    `ids` are the nodes' own names, where they have any.
+    `ids` are the nodes' own names, where they have any. If the edges were counted from sequences
+    of nodes, such as a text, `sequences` has those as rows, padded with -1.
     """
 
     adjacency: sp.csr_array
     features: _Matrix | None = None
     directed: bool = False
     ids: Sequence[Hashable] | None = None
+    sequences: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         adjacency = _read_only(_simple(self.adjacency, self.directed), "edge weights")
@@ -46,6 +48,11 @@ class Graph:
             if not len(ids) == len(set(ids)) == self.num_nodes:
                 raise InputError(f"{self.num_nodes} nodes need as many distinct ids")
             object.__setattr__(self, "ids", ids)
+        if self.sequences is not None:
+            rows = np.array(self.sequences, dtype=np.int32)
+            if rows.ndim != 2 or not ((rows >= -1) & (rows < self.num_nodes)).all():
+                raise InputError(f"sequences must be rows of nodes below {self.num_nodes}, or -1")
+            object.__setattr__(self, "sequences", _read_only(rows, "sequences"))
 
     @classmethod
     def from_edges(
@@ -120,7 +127,7 @@ class Graph:
 
     def __reduce__(self) -> tuple[Callable[..., "Graph"], tuple[Any, ...]]:
         # Plain pickling would hand a worker writable arrays.
-        return Graph, (self.adjacency, self.features, self.directed, self.ids)
+        return Graph, (self.adjacency, self.features, self.directed, self.ids, self.sequences)
 
 
 def _converters() -> Any:

@@ -1,14 +1,17 @@
 """The contract of a task."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
+from ._errors import Skip
 from ._plugin import Plugin
 from .dataset import Data
 from .graph import Graph
-from .method import Context, Embedding
+from .method import Context, Embedding, Labels
 
 __all__ = ["Problem", "Score", "Task"]
 
@@ -28,6 +31,8 @@ class Score:
 
     test: Mapping[str, float]
     validation: Mapping[str, float] = field(default_factory=dict)
+    artefacts: Mapping[str, Mapping[str, Sequence[str | int | float]]] | None = None
+    """Tables to keep with the results: by name, then by column. Columns x and y are drawn too."""
 
 
 class Task(Plugin):
@@ -56,3 +61,11 @@ class Task(Plugin):
     def references(self) -> Mapping[str, Callable[[Problem], list[Score]]]:
         """Rows that need no embedding, by name."""
         return {}
+
+    def visible_labels(self, problem: Problem) -> list[Labels]:
+        """For each split, all that a supervised method may learn from."""
+        raise Skip(f"{self.name} judges embeddings, which a supervised method does not give")
+
+    def score_predictions(self, problem: Problem, predictions: Sequence[np.ndarray]) -> list[Score]:
+        """Judge a supervised method's class scores, one matrix for each of `visible_labels`."""
+        raise NotImplementedError(f"{self.name} has visible_labels, so it needs score_predictions")

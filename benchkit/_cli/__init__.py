@@ -2,7 +2,7 @@
 
 import typer
 
-from . import graphs, plugins, suites
+from . import graphs, plugins, results, suites
 
 app = typer.Typer(
     help="Benchmark node embeddings.",
@@ -11,6 +11,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("run")(suites.run)
+app.command("fetch")(suites.fetch)
+app.command("compare")(results.compare)
 app.command("list")(plugins.list_)
 app.command("inspect")(graphs.inspect)
 app.command("eval")(graphs.evaluate)
@@ -18,3 +20,4 @@ app.command("embed")(graphs.embed)
 app.command("export")(graphs.export)
 app.command("new")(plugins.new)
 app.command("check")(plugins.check)
+app.add_typer(results.cache_app, name="cache")

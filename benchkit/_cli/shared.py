@@ -26,6 +26,7 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:I.")]
 Threads = Annotated[int, Option(min=1, help="Threads for each job.")]
 Jobs = Annotated[int | None, Option(help="Jobs at a time.", show_default="cores / threads")]
 Seeds = Annotated[int | None, Option(metavar="K", help="Run seeds 0 to K-1.")]
+Only = Annotated[list[str] | None, Option(metavar="NAME", help="Only this one; may repeat.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _Weights = StrEnum("_Weights", "signed positive ignored")
@@ -96,10 +97,7 @@ def say(message: str) -> None:
 def registry_with(files: Sequence[Path] | None) -> "Registry":
     from .._registry import Registry
 
-    registry = Registry()
-    for file in files or ():
-        registry.add_file(file)
-    return registry
+    return Registry(files or ())
 
 
 @contextmanager

@@ -1,5 +1,6 @@
-"""The command for suites."""
+"""The commands for suites."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -8,28 +9,42 @@ from typer import Argument, Option
 
 import benchkit
 
-from .shared import Device, Jobs, Plugins, Seeds, Threads, plain_errors
+from .shared import Device, Jobs, Only, Plugins, Seeds, Threads, plain_errors, registry_with
 
-_Only = Annotated[list[str] | None, Option(metavar="NAME", help="Run only this one; may repeat.")]
+_Suite = Annotated[str, Argument(help="A suite file, or a bundled suite's name.")]
 
 
 def run(
-    suite: Annotated[str, Argument(help="A suite file, or a bundled suite's name.")],
+    suite: _Suite,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Results folder.", show_default="results/NAME")
     ] = None,
-    experiment: _Only = None,
-    dataset: _Only = None,
-    method: _Only = None,
+    experiment: Only = None,
+    dataset: Only = None,
+    method: Only = None,
     seeds: Seeds = None,
     device: Device = "auto",
     jobs: Jobs = None,
     threads: Threads = 1,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="The limit for each fit, and each scoring.")
+    ] = None,
+    memory_limit: Annotated[
+        str | None, Option(metavar="SIZE", help="The limit for each job, such as 4GB.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
+    ] = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Only put part I of N into the cache.")
+    ] = None,
     plugin: Plugins = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Recompute everything.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Check the suite; print its size.")] = False,
 ) -> None:
     """Run a suite and write its tables. Exits 1 if a cell failed, 2 on bad input."""
+    # A batch system ends a job with SIGTERM: save what there is, as for Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with plain_errors():
         results = benchkit.run(
             suite,
@@ -44,5 +59,21 @@ def run(
             plugins=plugin or (),
             cache=not no_cache,
             dry_run=dry_run,
+            timeout=timeout,
+            memory_limit=memory_limit,
+            scheduler=scheduler,
+            shard=shard,
         )
     raise typer.Exit(1 if results.failed else 0)
+
+
+def fetch(
+    suite: _Suite, experiment: Only = None, dataset: Only = None, plugin: Plugins = None
+) -> None:
+    """Download and check a suite's datasets, so that running it needs no network."""
+    from .._workflows import fetching
+
+    with plain_errors():
+        only = {"experiment": experiment or (), "dataset": dataset or ()}
+        for line in fetching.fetch(suite, only, registry_with(plugin)):
+            print(line)

@@ -1,8 +1,18 @@
-"""Fits and scores on disk, by key. An entry that cannot be read counts as absent."""
+"""Fits and scores on disk, by key. Each entry has a checksum, and a damaged one counts as absent.
 
+Entries appear whole or not at all, so any number of runs may share the folder, and prune it.
+"""
+
+import gzip
+import io
 import os
+import time
 import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import platformdirs
@@ -13,47 +23,92 @@ from ..method import Embedding
 from .jobs import Fit, FitNotes, JobResult, Outcome
 
 _OUTCOME, _NOTES = TypeAdapter(Outcome), TypeAdapter(FitNotes)
-_UNREADABLE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+_EXTENSIONS = {"fits": "npz", "scores": "json.gz"}
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    kind: str
+    size: int
+    idle_days: float
 
 
 class Cache:
     def __init__(self, readable: bool = True) -> None:
         root = os.environ.get("BENCHKIT_CACHE") or platformdirs.user_cache_dir("benchkit")
-        self._root, self._readable = Path(root).expanduser(), readable
-        self._root.mkdir(parents=True, exist_ok=True)
+        self.root, self._readable = Path(root).expanduser(), readable
+        self.fault: OSError | None = None
+        """The first failure to write. It is kept for the caller, so that no result is dropped."""
 
     def outcome(self, key: str) -> Outcome | None:
-        if not self._readable:
-            return None
-        try:
-            return _OUTCOME.validate_json(self._path("scores", key, "json").read_bytes())
-        except _UNREADABLE:
-            return None
+        return self._read("scores", key, _read_outcome)
 
     def fit(self, key: str) -> Fit | None:
+        return self._read("fits", key, _read_fit)
+
+    def store(self, result: JobResult) -> None:
+        try:
+            for key, outcome in result.outcomes.items():
+                if not outcome.failed:
+                    with replacing(self._path("scores", key), durable=False) as path:
+                        path.write_bytes(gzip.compress(_OUTCOME.dump_json(outcome), 1))
+            for key, fit in result.fits.items():
+                with replacing(self._path("fits", key), durable=False) as path:
+                    np.savez(
+                        path,
+                        vectors=fit.embedding.vectors,
+                        communities=np.array(fit.embedding.communities),
+                        notes=_NOTES.dump_json(fit.notes),
+                    )
+        except OSError as error:
+            self.fault = self.fault or error
+
+    def entries(self) -> list[Entry]:
+        """The most recently used first, with whatever killed runs left half written."""
+        found, now = [], time.time()
+        for kind, extension in _EXTENSIONS.items():
+            for path in self.root.glob(f"{kind}/??/*{'[0-9a-f]' * 16}.{extension[:4]}*"):
+                with suppress(FileNotFoundError):
+                    stat = path.stat()
+                    found.append(Entry(path, kind, stat.st_size, (now - stat.st_mtime) / 86400))
+        return sorted(found, key=lambda entry: entry.idle_days)
+
+    def prune(self, most_days: float, most_bytes: float) -> list[Entry]:
+        """Delete what has lain unused too long, then the least recently used; return those."""
+        deleted, total = [], 0
+        for entry in self.entries():
+            total += entry.size
+            if entry.idle_days > most_days or total > most_bytes:
+                entry.path.unlink(missing_ok=True)
+                deleted.append(entry)
+        return deleted
+
+    def _read(self, kind: str, key: str, read: Callable[[Path], _T]) -> _T | None:
         if not self._readable:
             return None
         try:
-            with self._path("fits", key, "npz").open("rb") as file:
-                saved = np.load(file, allow_pickle=False)
-                embedding = Embedding(saved["vectors"], list(saved["communities"]))
-                return Fit(embedding, _NOTES.validate_json(saved["notes"].item()))
-        except _UNREADABLE:
+            entry = read(path := self._path(kind, key))
+        except Exception:  # damage can make a parser raise nearly anything
             return None
+        with suppress(OSError):  # for `prune`; the entry may be another user's
+            os.utime(path)
+        return entry
 
-    def store(self, result: JobResult) -> None:
-        for key, fit in result.fits.items():
-            with replacing(self._path("fits", key, "npz")) as path:
-                np.savez(
-                    path,
-                    vectors=fit.embedding.vectors,
-                    communities=np.array(fit.embedding.communities),
-                    notes=_NOTES.dump_json(fit.notes),
-                )
-        for key, outcome in result.outcomes.items():
-            if not outcome.failed:
-                with replacing(self._path("scores", key, "json")) as path:
-                    path.write_bytes(_OUTCOME.dump_json(outcome))
+    def _path(self, kind: str, key: str) -> Path:
+        return self.root.joinpath(kind, key[:2], f"{key}.{_EXTENSIONS[kind]}")
 
-    def _path(self, kind: str, key: str, extension: str) -> Path:
-        return self._root / kind / key[:2] / f"{key}.{extension}"
+
+def _read_outcome(path: Path) -> Outcome:
+    return _OUTCOME.validate_json(gzip.decompress(path.read_bytes()))
+
+
+def _read_fit(path: Path) -> Fit:
+    # Each member is read whole, since only then is its checksum tested.
+    with zipfile.ZipFile(path) as saved:
+        vectors, communities, notes = (
+            np.load(io.BytesIO(saved.read(f"{name}.npy")), allow_pickle=False)
+            for name in ("vectors", "communities", "notes")
+        )
+    return Fit(Embedding(vectors, list(communities)), _NOTES.validate_json(notes.item()))

@@ -1,6 +1,13 @@
-"""Deciding where methods compute."""
+"""Deciding where methods compute, and describing that machine."""
 
+import platform
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
 
 from .._errors import InputError
 
@@ -29,3 +36,36 @@ def resolve_devices(name: str) -> list[str]:
             "devices. Use --device cpu, or install a CUDA build of torch and a driver for it"
         )
     return [cards[int(index)]] if index else cards
+
+
+def hardware(devices: Sequence[str]) -> dict[str, Any]:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    gpus = []
+    if cards := [device for device in devices if device != "cpu"]:
+        import torch
+
+        gpus = list(map(torch.cuda.get_device_name, cards))
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "cpu": models[0] if models else platform.processor(),
+        "cores": psutil.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30),
+        "gpus": gpus,
+    }
+
+
+@contextmanager
+def limited_threads(threads: int) -> Iterator[None]:
+    """For a fit in this process. A worker gets its limit from its environment."""
+    import torch
+    from threadpoolctl import threadpool_limits
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with threadpool_limits(threads):
+            yield
+    finally:
+        torch.set_num_threads(before)

@@ -26,6 +26,8 @@ class Evaluation:
     seed: int
     key: str
     recipe: str
+    protocol: str
+    data: str
     split: str = ""
     requests: Sequence[Request] = ()
     """A request per candidate, on the cell's task."""

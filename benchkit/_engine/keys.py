@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import inspect
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from .._plugin import Plugin, parameters
 from .._suite.model import Cell
 from . import inputs, selection
 from .jobs import Settings
-from .sources import is_installed, source_digest
+from .sources import is_installed, logic_digest, source_digest
 
 _LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "torch")
 
@@ -27,19 +28,35 @@ class Keys:
 
     def __init__(self) -> None:
         self._code: dict[type[Plugin], str] = {}
+        self._plugins: dict[int, tuple[str, Plugin]] = {}
+        self._logic: Callable[[Any], str] = cache(logic_digest)
+        self._protocols: dict[tuple[str, ...], str] = {}
         self._recipes: dict[Cell, str] = {}
         self._file = cache(digest)
         self._inputs = digest([library_versions(), inspect.getsource(inputs)])
         self._selection = digest(inspect.getsource(selection))
 
-    def plugin(self, plugin: Plugin) -> str:
-        """Its source and its parameters after defaults."""
-        cls = type(plugin)
+    def code(self, cls: type[Plugin]) -> str:
+        """Its source, and the versions of the packages that it depends on."""
         if cls not in self._code:
             installed = [name for name in cls.depends if is_installed(name)]
             source = source_digest(cls, set(cls.depends).difference(installed))
             self._code[cls] = digest([source, {name: _versions(name) for name in installed}])
-        return digest([self._code[cls], self._parameters(plugin)])
+        return self._code[cls]
+
+    def plugin(self, plugin: Plugin) -> str:
+        """Its code and its parameters after defaults."""
+        if id(plugin) not in self._plugins:
+            key = digest([self.code(type(plugin)), self._parameters(plugin)])
+            self._plugins[id(plugin)] = key, plugin  # held, so that no other gets its id
+        return self._plugins[id(plugin)][0]
+
+    def protocol(self, cell: Cell) -> str:
+        """How a cell is judged. Unlike its key, this outlasts edits to comments and layout."""
+        if (judges := tuple(map(self.plugin, cell.judges))) not in self._protocols:
+            parts = [[self._logic(type(task)), self._parameters(task)] for task in cell.judges]
+            self._protocols[judges] = digest(parts)
+        return self._protocols[judges]
 
     def _parameters(self, plugin: Plugin) -> dict[str, Any]:
         """With each file as the hash of its content, which is read once."""
@@ -56,8 +73,9 @@ class Keys:
                 [
                     [cell.dataset.plugin.name, self._parameters(cell.dataset.plugin)],
                     sorted(map(self.plugin, cell.method.candidates)),
-                    [self.plugin(task) for task in (cell.task.plugin, cell.selector) if task],
+                    list(map(self.plugin, cell.judges)),
                     [self._inputs, self._selection],
+                    *([] if cell.split_seed is None else [cell.split_seed]),
                 ]
             )
         return self._recipes[cell]

@@ -59,18 +59,15 @@ class Stopwatch(event.Listener):
 
 
 class PeakMemory:
-    """The most that this process held in the `with` block: resident, and in tensors on its card."""
+    """The most that this process has held in the `with` block: resident, and on its card."""
 
     def __init__(self, device: str) -> None:
-        self._device = device
-        self.megabytes = 0.0
-        self.gpu_megabytes: float | None = None
+        self._device, self._process, self._resident = device, psutil.Process(), 0
 
     def __enter__(self) -> "PeakMemory":
         if self._device != "cpu":
             torch.cuda.set_device(self._device)
             torch.cuda.reset_peak_memory_stats()
-        self._process = psutil.Process()
         self._done = threading.Event()
         self._sampler = threading.Thread(target=self._watch, daemon=True)
         self._sampler.start()
@@ -80,11 +77,17 @@ class PeakMemory:
         self._done.set()
         self._sampler.join()
         if self._device != "cpu":
-            self.gpu_megabytes = torch.cuda.max_memory_allocated() / 2**20
             torch.cuda.empty_cache()  # other workers share the card
 
+    def so_far(self) -> dict[str, Any]:
+        self._sample()
+        on_card = 0 if self._device == "cpu" else torch.cuda.max_memory_allocated()
+        return {"peak_memory_mb": self._resident / 2**20, "peak_gpu_mb": on_card / 2**20}
+
     def _watch(self) -> None:
-        finished = False
-        while not finished:
-            finished = self._done.wait(_SAMPLE_SECONDS)
-            self.megabytes = max(self.megabytes, self._process.memory_info().rss / 2**20)
+        while not self._done.wait(_SAMPLE_SECONDS):
+            self._sample()
+
+    def _sample(self) -> None:
+        resident = self._process.memory_info().rss
+        self._resident = max(self._resident, resident)

@@ -1,117 +1,127 @@
 """From cells to evaluations, a dataset and a seed at a time, so that few graphs are held."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 
-from .._digest import derive_seed, digest
+from .._digest import digest
 from .._errors import InputError
 from .._plugin import parameters
-from .._suite.model import Cell, Suite
+from .._suite.model import Cell
 from ..dataset import Data, Dataset
 from ..io._external import SEEN_EVERYTHING, External
-from ..method import Method
-from ..task import Problem, Task
+from ..method import Method, Supervised
+from ..task import Task
 from .evaluation import Evaluation
+from .fitting import epochs_of
 from .jobs import Outcome, Request, Settings
 from .keys import Keys, library_versions
-from .worker import epochs_of
-
-
-@dataclass(frozen=True)
-class _Prepared:
-    problem: Problem
-    graph_key: str
-    split_key: str
-    task_key: str
-    holds_out_edges: bool
+from .preparation import Prepared, Preparer
 
 
 class Plan:
-    def __init__(self, suite: Suite, keys: Keys, settings: Settings) -> None:
+    def __init__(
+        self, wanted: Iterable[tuple[Cell, int]], keys: Keys, settings: Settings, preparer: Preparer
+    ) -> None:
         """Loads every dataset once, so that a missing file is reported before any training."""
-        self._keys, self._settings = keys, settings
-        self._cells: dict[str, dict[int, list[Cell]]] = {}
+        self._keys, self._settings, self._preparer = keys, settings, preparer
+        self._cells: dict[str, dict[tuple[int, int], list[Cell]]] = {}
+        """By dataset, then by the seeds of the split and of the fit."""
         self._datasets: dict[str, Dataset] = {}
-        self.fingerprints: dict[str, str] = {}
-        """By the dataset's name and parameters: the hash of its data at seed 0."""
-        for cell, seed in suite.seeded_cells():
-            name = _full_name(cell.dataset.plugin)
+        name_of = cache(lambda entry: full_name(entry.plugin))
+        for cell, seed in wanted:
+            name = name_of(cell.dataset)
             self._datasets[name] = cell.dataset.plugin
-            self._cells.setdefault(name, {}).setdefault(seed, []).append(cell)
-
-        self._first: dict[str, Data | Outcome] = {}
-        faults = []
-        for name, dataset in self._datasets.items():
-            try:
-                data = self._first[name] = load_data(dataset, 0)
-            except InputError as error:
-                faults.append(f"dataset {dataset.name}: {error}")
-            except Exception as error:  # a fault in a plugin costs only its own cells
-                self._first[name] = Outcome.from_error(error)
-            else:
-                self.fingerprints[name] = digest(data)
-        if faults:
-            raise InputError("\n".join(dict.fromkeys(faults)))
+            seeds = seed if cell.split_seed is None else cell.split_seed, seed
+            self._cells.setdefault(name, {}).setdefault(seeds, []).append(cell)
+        self._first = load_all(self._datasets, preparer)
+        self.fingerprints = {n: digest(d) for n, d in self._first.items() if isinstance(d, Data)}
+        """By the dataset's name and parameters: the hash of its data at seed 0."""
 
     def batches(self, is_done: Callable[[Cell, int, str], bool]) -> Iterator[list[Evaluation]]:
         """The evaluations that share one dataset and seed, and so may share fits.
 
         `is_done` is asked of each cell, seed and key before any graph is drawn or split.
         """
-        for name, by_seed in self._cells.items():
-            data, dataset = self._first.pop(name), self._datasets[name]
+        for name, by_seeds in self._cells.items():
+            data, drawn_at, dataset = self._first.pop(name), 0, self._datasets[name]
             # A random dataset's other seeds are known by the code that would draw them.
             origin = [self.fingerprints.get(name), dataset.random and self._keys.plugin(dataset)]
-            for seed, wanted in sorted(by_seed.items()):
+            for (split_seed, seed), wanted in sorted(by_seeds.items()):
                 shared = digest([origin, seed, self._settings])
                 keys = {cell: digest([self._keys.recipe(cell), shared]) for cell in wanted}
                 if not (cells := [cell for cell in wanted if not is_done(cell, seed, keys[cell])]):
                     continue
-                if seed and dataset.random:
-                    try:
-                        data = load_data(dataset, seed)
-                    except Exception as error:
-                        data = Outcome.from_error(error)
-                tasks = {
-                    self._keys.plugin(task): task
-                    for cell in cells
-                    for task in (cell.task.plugin, cell.selector)
-                    if task
-                }
-                prepared = {key: _prepare(task, key, data, seed) for key, task in tasks.items()}
-                yield [self._evaluation(cell, seed, keys[cell], prepared) for cell in cells]
+                if dataset.random and split_seed != drawn_at:
+                    data, drawn_at = self._draw(dataset, split_seed), split_seed
+                prepared, fingerprint = self._prepare(cells, data, split_seed), origin[0] or ""
+                bare = (self._bare(cell, seed, keys[cell], str(fingerprint)) for cell in cells)
+                yield [self._with_requests(evaluation, prepared) for evaluation in bare]
 
-    def _evaluation(
-        self, cell: Cell, seed: int, key: str, prepared: dict[str, _Prepared | Outcome]
+    def _draw(self, dataset: Dataset, seed: int) -> Data | Outcome:
+        try:
+            return self._preparer.load(dataset, seed)
+        except Exception as error:
+            return Outcome.from_error(error)
+
+    def _prepare(
+        self, cells: Sequence[Cell], data: Data | Outcome, seed: int
+    ) -> Mapping[str, Prepared | Outcome]:
+        tasks = {self._keys.plugin(task): task for cell in cells for task in cell.judges}
+        if isinstance(data, Outcome):
+            return dict.fromkeys(tasks, data)
+        supervised = any(cell.role == "supervised" for cell in cells)
+        return {
+            k: self._preparer.prepare(task, data, seed, supervised) for k, task in tasks.items()
+        }
+
+    def _bare(self, cell: Cell, seed: int, key: str, data: str) -> Evaluation:
+        return Evaluation(cell, seed, key, self._keys.recipe(cell), self._keys.protocol(cell), data)
+
+    def _with_requests(
+        self, evaluation: Evaluation, prepared: Mapping[str, Prepared | Outcome]
     ) -> Evaluation:
-        recipe = self._keys.recipe(cell)
-        # In an order of their own, so that not even a tie depends on how the suite lists them.
-        subjects: Sequence[Method | str] = sorted(
-            cell.method.candidates, key=lambda m: (epochs_of(m) or 0, digest(parameters(m)))
-        ) or [cell.method.label]
+        cell = evaluation.cell
+        subjects: Sequence[Method | str] = cell.method.candidates or [cell.method.label]
+        if len(subjects) > 1:  # so that not even a tie depends on how the suite lists them
+            subjects = sorted(
+                cell.method.candidates, key=lambda m: (epochs_of(m) or 0, digest(parameters(m)))
+            )
         stages, split = [], ""
-        for task in filter(None, (cell.task.plugin, cell.selector)):
-            ready = prepared[self._keys.plugin(task)]
-            if (
-                isinstance(ready, _Prepared)
-                and ready.holds_out_edges
-                and _has_seen_all(subjects[0])
-            ):
-                ready = Outcome("skipped", SEEN_EVERYTHING)
+        for task in cell.judges:
+            ready = _fit_for(subjects[0], prepared[self._keys.plugin(task)])
             if isinstance(ready, Outcome):
-                return Evaluation(cell, seed, key, recipe, setback=ready)
-            stages.append([self._request(subject, task, ready, seed) for subject in subjects])
+                return replace(evaluation, setback=ready)
+            stages.append([self._request(s, task, ready, evaluation.seed) for s in subjects])
             split = split or ready.split_key
         selecting = stages[1] if cell.selector else ()
-        return Evaluation(cell, seed, key, recipe, split, stages[0], selecting)
+        return replace(evaluation, split=split, requests=stages[0], selecting=selecting)
 
-    def _request(self, subject: Method | str, task: Task, ready: _Prepared, seed: int) -> Request:
+    def _request(self, subject: Method | str, task: Task, ready: Prepared, seed: int) -> Request:
         if isinstance(subject, str):
             fit_key = digest([subject, ready.graph_key, seed, library_versions()])
         else:
             fit_key = self._keys.fit(subject, ready.graph_key, seed, self._settings)
-        key = digest([fit_key, ready.task_key, ready.split_key])
+        if isinstance(subject, Supervised):
+            fit_key = digest([fit_key, ready.labels_key])
+        key = digest([fit_key, self._keys.plugin(task), ready.split_key])
         return Request(key, fit_key, subject, task, ready.problem, ready.graph_key)
+
+
+def load_all(datasets: Mapping[str, Dataset], preparer: Preparer) -> dict[str, Data | Outcome]:
+    """Each at seed 0. Raises one `InputError` for all that are not as they should be."""
+    loaded: dict[str, Data | Outcome] = {}
+    faults = []
+    for name, dataset in datasets.items():
+        try:
+            loaded[name] = preparer.load(dataset, 0)
+        except InputError as error:
+            faults.append(f"dataset {dataset.name}: {error}")
+        except Exception as error:  # a fault in a plugin costs only its own cells
+            loaded[name] = Outcome.from_error(error)
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
+    return loaded
 
 
 def share_fits(requests: Iterable[Request]) -> list[list[Request]]:
@@ -119,39 +129,31 @@ def share_fits(requests: Iterable[Request]) -> list[list[Request]]:
     groups: dict[tuple[object, ...], list[Request]] = {}
     for request in requests:
         subject = request.subject
-        settings = parameters(subject) if isinstance(subject, Method) else {}
-        if isinstance(subject, Method) and epochs_of(subject) is not None:
-            settings.pop("epochs", None)
-        groups.setdefault((request.graph_key, type(subject), digest(settings)), []).append(request)
+        family = request.fit_key if isinstance(subject, Supervised) else family_of(subject)
+        groups.setdefault((request.graph_key, family), []).append(request)
     return list(groups.values())
 
 
-def _has_seen_all(subject: Method | str) -> bool:
-    return isinstance(subject, External) and not subject.trained_on
+def family_of(subject: Method | str) -> str:
+    """The same for methods that differ only in their epochs, and for all reference rows."""
+    if isinstance(subject, str):
+        return ""
+    settings = parameters(subject)
+    if epochs_of(subject) is not None:
+        settings.pop("epochs", None)
+    return digest([subject.name, settings])
 
 
-def _full_name(dataset: Dataset) -> str:
+def full_name(dataset: Dataset) -> str:
     return f"{dataset.name}({', '.join(f'{k}={v!r}' for k, v in parameters(dataset).items())})"
 
 
-def load_data(dataset: Dataset, seed: int) -> Data:
-    data = dataset.load(derive_seed("dataset", seed))
-    if not isinstance(data, Data):
-        raise TypeError(f"{dataset.name} returned {type(data).__name__}, not benchkit.Data")
-    return data.largest_component() if dataset.largest_component else data
-
-
-def prepare_problem(task: Task, data: Data, seed: int) -> Problem:
-    # One seed for all tasks, so that those which split alike share their fits.
-    return task.prepare(data, derive_seed("task", seed))
-
-
-def _prepare(task: Task, key: str, data: Data | Outcome, seed: int) -> _Prepared | Outcome:
-    if isinstance(data, Outcome):
-        return data
-    try:
-        problem = prepare_problem(task, data, seed)
-        fewer = problem.graph.adjacency.nnz < data.graph.adjacency.nnz
-        return _Prepared(problem, digest(problem.graph), digest(problem.held_out), key, fewer)
-    except Exception as error:
-        return Outcome.from_error(error)
+def _fit_for(subject: Method | str, ready: Prepared | Outcome) -> Prepared | Outcome:
+    """Or why this subject has no place in the task."""
+    if isinstance(ready, Outcome):
+        return ready
+    if isinstance(subject, External) and not subject.trained_on and ready.holds_out_edges:
+        return Outcome("skipped", SEEN_EVERYTHING)
+    if isinstance(subject, Supervised) and isinstance(ready.labels_key, Outcome):
+        return ready.labels_key
+    return ready

@@ -1,59 +1,70 @@
 """Feeds the workers until every evaluation has its verdict."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .cache import Cache
 from .evaluation import Evaluation, Verdict
 from .jobs import Job, Outcome, Request, Settings
+from .keys import Keys
 from .plan import share_fits
 from .pool import Pool
 
 
 @dataclass
 class _Batch:
-    open: list[Evaluation]
+    seed: int
     known: dict[str, Outcome] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)
+    waiting: dict[str, list[Evaluation]] = field(default_factory=dict)
+    """Each open evaluation, under one of the keys that it waits for."""
 
 
 class Scheduler:
-    def __init__(self, pool: Pool, cache: Cache, settings: Settings) -> None:
-        self._pool, self._cache, self._settings = pool, cache, settings
-        self._queue: deque[tuple[_Batch, int, list[Request]]] = deque()
+    def __init__(self, pool: Pool, cache: Cache, keys: Keys, settings: Settings) -> None:
+        self.pool, self.cache, self._keys, self._settings = pool, cache, keys, settings
+        self._queue: deque[tuple[_Batch, list[Request]]] = deque()
         self.fit_count = 0
 
     def run(self, batches: Iterator[list[Evaluation]]) -> Iterator[tuple[Evaluation, Verdict]]:
-        owners: dict[int, _Batch] = {}
+        running: dict[int, _Batch] = {}
         while True:
-            while self._queue and self._pool.has_room:
-                batch, seed, requests = self._queue.popleft()
-                fits = {key: self._cache.fit(key) for key in {r.fit_key for r in requests}}
-                job = Job(requests, seed, self._settings, {k: f for k, f in fits.items() if f})
-                owners[id(job)] = batch
-                self._pool.submit(job)
+            while self._queue and self.pool.has_room:
+                batch, requests = self._queue.popleft()
+                job = self._job(requests, batch.seed)
+                running[id(job)] = batch
+                self.pool.submit(job)
             # The next batch is planned while the workers are busy with the last of this one.
-            if not self._queue and (evaluations := next(batches, None)) is not None:
-                yield from self._advance(_Batch(evaluations))
-            elif self._pool.busy:
-                job, result = self._pool.next_finished()
-                self._cache.store(result)
+            if not self._queue and (evaluations := next(batches, None)):
+                yield from self._advance(_Batch(evaluations[0].seed), evaluations)
+            elif running:
+                job, result = self.pool.next_finished()
+                self.cache.store(result)
                 self.fit_count += result.fit_count
-                batch = owners.pop(id(job))
+                batch = running.pop(id(job))
                 batch.known.update(result.outcomes)
-                yield from self._advance(batch)
+                woken = [e for key in result.outcomes for e in batch.waiting.pop(key, ())]
+                yield from self._advance(batch, woken)
             else:
                 return
 
-    def _advance(self, batch: _Batch) -> Iterator[tuple[Evaluation, Verdict]]:
+    def _job(self, requests: list[Request], seed: int) -> Job:
+        fits = {key: self.cache.fit(key) for key in {request.fit_key for request in requests}}
+        classes = {type(p) for r in requests for p in (r.subject, r.task) if not isinstance(p, str)}
+        code = {cls: self._keys.code(cls) for cls in classes}
+        return Job(requests, seed, self._settings, {k: fit for k, fit in fits.items() if fit}, code)
+
+    def _advance(
+        self, batch: _Batch, evaluations: Iterable[Evaluation]
+    ) -> Iterator[tuple[Evaluation, Verdict]]:
         """Yield what can be concluded, and queue the jobs that the rest now waits for."""
-        waiting, wanted = [], []
-        for evaluation in batch.open:
+        wanted = []
+        for evaluation in evaluations:
             state = evaluation.advance(batch.known)
             while isinstance(state, list) and (new := _not_asked(state, batch)):
                 for request in new:
-                    if outcome := self._cache.outcome(request.key):
+                    if outcome := self.cache.outcome(request.key):
                         batch.known[request.key] = outcome
                     else:
                         wanted.append(request)
@@ -61,9 +72,8 @@ class Scheduler:
             if isinstance(state, Verdict):
                 yield evaluation, state
             else:
-                waiting.append(evaluation)
-        batch.open = waiting
-        self._queue += [(batch, waiting[0].seed, group) for group in share_fits(wanted)]
+                batch.waiting.setdefault(state[-1].key, []).append(evaluation)
+        self._queue += [(batch, group) for group in share_fits(wanted)]
 
 
 def _not_asked(requests: list[Request], batch: _Batch) -> list[Request]:

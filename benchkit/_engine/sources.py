@@ -5,18 +5,50 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from .._digest import digest
+from .._plugin import Plugin
 
 
 def source_digest(cls: type, packages: Iterable[str] = ()) -> str:
-    """Hash a class's file and its bases', the local modules they import, and whole `packages`.
+    """Hash a class's file and its bases', the local modules they import, and whole `packages`."""
+    return digest([cls.__qualname__, sorted(source_texts([cls], packages).values())])
+
+
+def logic_digest(cls: type) -> str:
+    """The same files as syntax, less comments, docstrings, hooks and the plugins beside `cls`."""
+    neighbours = {
+        name
+        for name, other in vars(sys.modules[cls.__module__]).items()
+        if isinstance(other, type) and issubclass(other, Plugin) and other not in cls.__mro__
+    }
+
+    def matters(node: ast.stmt) -> bool:
+        name = getattr(node, "name", "")
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        return not (is_text or name in neighbours or name.startswith("benchkit_"))
+
+    def logic(text: str) -> str:
+        with suppress(SyntaxError):
+            for node in ast.walk(tree := ast.parse(text)):
+                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+                    node.body = list(filter(matters, node.body))
+            return "".join(ast.unparse(tree).split())  # whose layout varies with Python's version
+        return text
+
+    return digest(sorted(map(logic, source_texts([cls]).values())))
+
+
+def source_texts(classes: Iterable[type], packages: Iterable[str] = ()) -> dict[Path, str]:
+    """The files of the classes, their bases and `packages`, and the local modules they import.
 
     Local means: of the same package, `benchkit.nn`, or not installed by a package manager.
     """
     pending = [
         (Path(inspect.getfile(base)), _top(base.__module__))
+        for cls in classes
         for base in cls.__mro__
         if _top(base.__module__) not in {"benchkit", *sys.stdlib_module_names}
     ]
@@ -30,7 +62,7 @@ def source_digest(cls: type, packages: Iterable[str] = ()) -> str:
         if path not in texts and path.suffix == ".py":
             texts[path] = importlib.util.decode_source(path.read_bytes())
             pending += _imported_by(path, texts[path], package)
-    return digest([cls.__qualname__, sorted(texts.values())])
+    return texts
 
 
 def is_installed(name: str) -> bool:

@@ -1,126 +1,91 @@
-"""Runs one job: a fit and all that scores it. Nothing here writes a file."""
+"""Runs one job, a fit and all that scores it, step by step. Nothing here writes a file."""
 
-import math
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from .._errors import InputError
 from ..graph import Graph
-from ..method import Context, Embedding, Method
-from ..task import Score, Task
-from .inputs import graph_for, seed_everything
-from .jobs import Fit, FitNotes, Job, JobResult, Outcome, Request
+from ..method import Context, Method, Supervised
+from .fitting import epochs_of, fit_once, joined, score_once
+from .jobs import Fit, Job, JobResult, Outcome, Request
+from .keys import Keys
+
+Step = tuple[JobResult, Sequence[str]]
+"""What has just been done, and the keys of the requests that a fault would now be charged to."""
+
+_keys = Keys()
 
 
-def run_job(job: Job, device: str) -> JobResult:
+def run_job(
+    job: Job, graph: Graph, wanted: Collection[str], made: Mapping[str, Fit], device: str
+) -> Iterator[Step]:
+    """Answer the `wanted` requests. `made` has the fits of an attempt that ended in a fault."""
     from .meters import PeakMemory
 
-    fits: dict[str, Fit | Outcome] = dict(job.cached)
-    methods = {r.fit_key: r.subject for r in job.requests if isinstance(r.subject, Method)}
-    graph, worth_caching, fit_count = job.requests[0].problem.graph, {}, 0
+    _check_code(job.code)
+    requests = [request.on(graph) for request in job.requests if request.key in wanted]
+    fits: dict[str, Fit | Outcome] = {**job.cached, **made}
     context = Context(job.seed, device, job.settings.threads)
     with PeakMemory(device) as memory:
-        # The longest fit goes first: its checkpoints may spare the others.
-        for key in sorted(methods, key=lambda key: epochs_of(methods[key]) or 0, reverse=True):
-            if key in fits:
-                continue
-            method, fit_count = methods[key], fit_count + 1
-            shorter = {epochs_of(methods[k]) or 0: k for k in methods if k not in {*fits, key}}
-            try:
-                final, checkpoints = fit_once(method, graph, context, frozenset(shorter))
-            except (Exception, SystemExit) as error:
-                fits[key] = Outcome.from_error(error)
-                continue
-            fits |= {key: final} | {shorter[epoch]: fit for epoch, fit in checkpoints.items()}
-            if not method.control:  # these are quicker to redo than to store
-                worth_caching[key] = final
-        outcomes = {r.key: _score(r, fits.get(r.fit_key), context) for r in job.requests}
-    outcomes = {
-        key: replace(outcome, peak_memory_mb=memory.megabytes, peak_gpu_mb=memory.gpu_megabytes)
-        for key, outcome in outcomes.items()
-    }
-    return JobResult(outcomes, worth_caching, fit_count)
+        done = yield from _fit_all(requests, fits, context, memory)
+        for request in requests:
+            if not isinstance(fit := fits.get(request.fit_key), Outcome):
+                yield done, [request.key]
+                outcome = _score(request, fit, context).having_taken(**memory.so_far())
+                done = JobResult({request.key: outcome})
+        yield done, []
 
 
-def epochs_of(method: Method) -> int | None:
-    epochs = getattr(method, "epochs", None)
-    return epochs if isinstance(epochs, int) else None
+def _check_code(expected: Mapping[Any, str]) -> None:
+    for cls, code in expected.items():
+        if _keys.code(cls) != code:
+            raise RuntimeError(
+                f"the worker's code of {cls.name} is not the client's: it was edited during the "
+                "run, or the two have different installations"
+            )
 
 
-def fit_once(
-    method: Method, graph: Graph, context: Context, epochs: frozenset[int] = frozenset()
-) -> tuple[Fit, dict[int, Fit]]:
-    """The checked fit, and those of the checkpoints that the method offered at `epochs`."""
-    from .meters import Stopwatch
-
-    graph = graph_for(method, graph)
-    stopwatch, checkpoints = Stopwatch(), {}
-
-    def record(output: Any) -> Fit:
-        messages = list(dict.fromkeys(str(warning.message) for warning in caught))
-        notes = FitNotes(stopwatch.seconds, dict(context._log), messages)
-        return Fit(checked_output(output, method, graph), notes)
-
-    def keep(epoch: int, output: Any) -> None:
-        checkpoints[epoch] = record(output)
-
-    context = replace(context, checkpoints=epochs, _on_checkpoint=keep)
-    seed_everything(context.seed)
-    with warnings.catch_warnings(record=True) as caught, stopwatch.running():
-        return record(method.embed(graph, context)), checkpoints
-
-
-def checked_output(output: Any, method: Method, graph: Graph) -> Embedding:
-    """A copy, since a checkpoint's array may go on being trained."""
-    embedding = output if isinstance(output, Embedding) else Embedding(output)
-    vectors = np.array(embedding.vectors, order="C")
-    if vectors.dtype.kind not in "biuf":
-        kind = type(embedding.vectors).__name__
-        raise InputError(f"{method.name} returned {kind}, not a NumPy array of real numbers")
-    dim = getattr(method, "dim", None)
-    width = dim if isinstance(dim, int) else vectors.shape[1] if vectors.ndim == 2 else 0
-    if vectors.shape != (graph.num_nodes, width) or not width:
-        raise InputError(
-            f"{method.name} returned shape {vectors.shape}, "
-            f"not ({graph.num_nodes}, {width or 'dimensions'})"
-        )
-    if bad_rows := np.count_nonzero(~np.isfinite(vectors).all(axis=1)):
-        raise InputError(f"{method.name} returned NaN or infinite values for {bad_rows} nodes")
-    communities = [np.array(level) for level in embedding.communities]
-    if any(c.shape != (graph.num_nodes,) or c.dtype.kind not in "iu" for c in communities):
-        raise InputError(f"{method.name}'s communities must be a list of one integer per node")
-    precision = np.float32 if vectors.dtype == np.float32 else np.float64
-    return Embedding(vectors.astype(precision, copy=False), communities)
+def _fit_all(
+    requests: Sequence[Request], fits: dict[str, Fit | Outcome], context: Context, memory: Any
+) -> Generator[Step, None, JobResult]:
+    by_fit = {r.fit_key: r for r in requests if isinstance(r.subject, Method)}
+    epochs = {key: epochs_of(request.subject) or 0 for key, request in by_fit.items()}
+    done = JobResult()
+    # The longest fit goes first: its checkpoints may spare the others.
+    for key in sorted(by_fit, key=epochs.__getitem__, reverse=True):
+        if key in fits:
+            continue
+        at_stake = [request.key for request in requests if request.fit_key == key]
+        yield done, at_stake
+        shorter = {epochs[other]: other for other in by_fit if other != key and other not in fits}
+        try:
+            fit, checkpoints, count = _fit(by_fit[key], context, frozenset(shorter))
+        except (Exception, SystemExit) as error:
+            failure = fits[key] = Outcome.from_error(error)
+            done = JobResult(dict.fromkeys(at_stake, failure), fit_count=1)
+            continue
+        fit = fits[key] = Fit(fit.embedding, replace(fit.notes, **memory.so_far()))
+        fits |= {shorter[epoch]: checkpoint for epoch, checkpoint in checkpoints.items()}
+        quicker_to_redo = getattr(by_fit[key].subject, "control", False)
+        done = JobResult({}, {} if quicker_to_redo else {key: fit}, count)
+    return done
 
 
-def _score(request: Request, fit: Fit | Outcome | None, context: Context) -> Outcome:
-    if isinstance(fit, Outcome):
-        return fit
-    task = request.task
-    seed_everything(context.seed)
+def _fit(
+    request: Request, context: Context, epochs: frozenset[int]
+) -> tuple[Fit, dict[int, Fit], int]:
+    """The fit, its checkpoints, and how many trainings that took."""
+    method, graph = request.subject, request.problem.graph
+    assert isinstance(method, Method)
+    if not isinstance(method, Supervised):
+        return *fit_once(method, graph, context, epochs), 1
+    splits = request.task.visible_labels(request.problem)
+    return joined([fit_once(method, graph, context, labels=s)[0] for s in splits]), {}, len(splits)
+
+
+def _score(request: Request, fit: Fit | None, context: Context) -> Outcome:
     try:
-        if fit is None:
-            scores = task.references()[str(request.subject)](request.problem)
-        else:
-            fit.embedding.vectors.flags.writeable = False  # the next task gets the same array
-            scores = task.score(request.problem, fit.embedding, context)
-        return Outcome(scores=checked_scores(scores, task), notes=fit.notes if fit else None)
+        scores = score_once(request.subject, fit, request.task, request.problem, context)
     except (Exception, SystemExit) as error:
         return Outcome.from_error(error)
-
-
-def checked_scores(scores: Sequence[Score], task: Task) -> list[Score]:
-    def finite(values: Mapping[str, float], required: Sequence[str]) -> dict[str, float]:
-        for name in (*required, *values):
-            if not math.isfinite(values.get(name, math.nan)):
-                raise InputError(f"{task.name} gave no finite value for {name}")
-        return {name: float(value) for name, value in values.items()}
-
-    if not scores:
-        raise InputError(f"{task.name} gave no scores")
-    required = [name for name in task.metrics if name not in task.optional_metrics]
-    return [Score(finite(s.test, required), finite(s.validation, [])) for s in scores]
+    return Outcome(scores=scores, notes=fit.notes if fit else None)

@@ -19,12 +19,17 @@ def render(
         blocks.append(f"## {escape(experiment.name)}")
         blocks.append(f"{escape(experiment.description)} Seeds: {experiment.seeds}.".strip())
         blocks += [f"![plot]({quote(image)})" for image in images[experiment.name]]
-        for table in tables[experiment.name]:
-            rule = "|---|" + "---:|" * (len(table.header) - 1)
-            blocks.append(f"### {escape(table.title)}")
-            blocks.append("\n".join([_row(table.header), rule, *map(_row, table.rows)]))
-            blocks.append("\n".join(f"- {escape(note)}" for note in table.notes))
+        for each in tables[experiment.name]:
+            blocks.append(f"### {escape(each.title)}")
+            blocks.append(table(each.header, each.rows, "l".ljust(len(each.header), "r")))
+            blocks.append("\n".join(f"- {escape(note)}" for note in each.notes))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> str:
+    """`alignment` has an l or an r for each column."""
+    rule = "|" + "".join("---|" if side == "l" else "---:|" for side in alignment)
+    return "\n".join([_row(header), rule, *map(_row, rows)])
 
 
 def escape(text: str) -> str:

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from datetime import timedelta
 
 from rich import box, progress
@@ -33,6 +34,7 @@ class Progress:
 
     def __init__(self, total: int, quiet: bool) -> None:
         self.counts: Counter[str] = Counter()
+        self.quiet = quiet
         self._total, self._console = total, console(stderr=True, quiet=quiet)
         self._said: set[str] = set()
         self._start, self._last_line = time.monotonic(), -float("inf")
@@ -100,11 +102,15 @@ def print_tables(suite: Suite, summaries: Summaries) -> None:
                 out.print(shown)
 
 
-def print_size(suite: Suite) -> None:
-    out = console()
-    for experiment in suite.experiments:
-        candidates = sum(len(cell.method.candidates) for cell in experiment.cells)
-        out.print(
-            f"{experiment.name}: {len(experiment.cells)} cells × {experiment.seeds} seeds, "
-            f"at most {candidates * experiment.seeds} fits"
-        )
+def print_size(places: Sequence[tuple[Cell, int]]) -> None:
+    by_experiment: dict[str, list[tuple[Cell, int]]] = {}
+    for cell, seed in places:
+        by_experiment.setdefault(cell.experiment, []).append((cell, seed))
+    out, total = console(), 0
+    for name, own in by_experiment.items():
+        cells, seeds = map(set, zip(*own, strict=True))
+        total += (fits := sum(len(cell.method.candidates) for cell, _ in own))
+        out.print(f"{name}: {len(cells)} cells × {len(seeds)} seeds, at most {fits} fits")
+    per_split = any(cell.role == "supervised" for cell, _ in places)
+    note = "; a supervised method's fit is one for each split" if per_split else ""
+    out.print(f"In all: {len(places):,} results, from at most {total:,} fits{note}")

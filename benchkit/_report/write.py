@@ -1,9 +1,8 @@
 """Writes the files that are derived from the stored rows."""
 
-import re
 from pathlib import Path
 
-from .._files import write_text
+from .._files import file_stem, write_text
 from .._results.csvfile import write_csv
 from .._results.summary import SUMMARY_COLUMNS, Summaries
 from .._suite.model import Suite
@@ -26,8 +25,8 @@ def _write_plots(directory: Path, suite: Suite, summaries: Summaries) -> dict[st
         for plot in experiment.plots:
             from .plots import draw  # matplotlib is slow to import
 
-            stem = re.sub(r"\W+", "-", f"{experiment.name}-{plot.metric}-by-{plot.x}".lower())
-            name = f"{stem[:80]}-{len(taken)}" if stem[:80] in taken else stem[:80]
+            stem = file_stem(experiment.name, plot.metric, "by", plot.x)
+            name = f"{stem}-{len(taken)}" if stem in taken else stem
             taken.add(name)
             if draw(plot, experiment, summaries, directory / f"{name}.png"):
                 images[experiment.name].append(f"{name}.png")

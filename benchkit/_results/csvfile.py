@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from .._errors import InputError
 from .._files import replacing
@@ -21,26 +22,34 @@ def as_text(value: str) -> str:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
-        values = (row.get(column, "") for column in columns)
-        writer.writerow(map(as_text, values))
-    content = text.getvalue().encode()
-    with replacing(path) as temporary:
-        temporary.write_bytes(gzip.compress(content, 6, mtime=0) if _zipped(path) else content)
+    write_lines(path, columns, ([as_text(row.get(c, "")) for c in columns] for row in rows))
 
 
-def read_csv(path: Path, columns: Sequence[str], numbers: Sequence[str] = ()) -> list[Row]:
-    """The rows, or none if there is no such file. `numbers` are columns to check for being so."""
+def write_lines(path: Path, header: Iterable[str], lines: Iterable[Iterable[object]]) -> None:
+    """One at a time. The caller passes people's text through `as_text`; numbers need not go."""
+    with replacing(path) as temporary, temporary.open("wb") as raw:
+        stream: Any = gzip.GzipFile("", "wb", 6, raw, mtime=0) if _zipped(path) else raw
+        with io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(map(as_text, header))
+            writer.writerows(lines)
+
+
+def read_csv(
+    path: Path, columns: Sequence[str], numbers: Sequence[str] = (), optional: Sequence[str] = ()
+) -> list[Row]:
+    """The rows, or none if there is no such file.
+
+    `numbers` are columns to check for being so. `optional` ones are blank where they are absent.
+    """
     if not path.exists():
         return []
     rows, line = [], 0
     try:
         with (gzip.open if _zipped(path) else open)(path, "rt", encoding="utf-8-sig") as file:
             reader = csv.DictReader(file)
-            if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
+            present = {*(reader.fieldnames or ()), *optional}
+            if missing := [name for name in columns if name not in present]:
                 raise ValueError(f"no comma-separated column {missing[0]!r}")
             for row in reader:
                 line = reader.line_num
@@ -49,7 +58,7 @@ def read_csv(path: Path, columns: Sequence[str], numbers: Sequence[str] = ()) ->
                 for name in numbers:
                     float(row.get(name) or 0)
                 if any(row.values()):
-                    rows.append({name: row[name].removeprefix("'") for name in columns})
+                    rows.append({name: row.get(name, "").removeprefix("'") for name in columns})
     except (ValueError, EOFError, csv.Error, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(
             f"{path}:{line or 1}: not as benchkit wrote it ({error}). "

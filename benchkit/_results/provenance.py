@@ -3,37 +3,32 @@
 import platform
 import subprocess
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from .._digest import digest
 from .._engine.jobs import Settings
 from .._engine.keys import library_versions
+from .._engine.pool import Pool
 from .._plugin import parameters
 from .._suite.model import Entry, Experiment, Suite
 
 
 def describe_run(
-    suite: Suite,
-    fingerprints: Mapping[str, str],
-    settings: Settings,
-    devices: Sequence[str],
-    workers: int,
+    suite: Suite, fingerprints: Mapping[str, str], settings: Settings, pool: Pool
 ) -> dict[str, Any]:
     return {
         "id": uuid.uuid4().hex[:12],
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(suite.path.parent),
         "versions": {"python": platform.python_version(), **library_versions()},
-        "hardware": hardware(devices),
+        "hardware": dict(pool.hardware),
         "device": settings.device,
         "threads": settings.threads,
-        "jobs": workers,
+        "jobs": pool.size,
         "datasets": dict(fingerprints),
         "suite": {"name": suite.name, "experiments": list(map(_resolved, suite.experiments))},
     }
@@ -44,10 +39,9 @@ def _resolved(experiment: Experiment) -> dict[str, Any]:
         "name": experiment.name,
         "description": experiment.description,
         "seeds": experiment.seeds,
+        "split_seed": experiment.cells[0].split_seed,
         **{
-            f"{kind}s": _grouped(
-                (cell.dataset.title, _entry(getattr(cell, kind))) for cell in experiment.cells
-            )
+            f"{kind}s": _grouped((c.dataset.title, getattr(c, kind)) for c in experiment.cells)
             for kind in ("dataset", "method", "task")
         },
         "select_by": {c.task.title: c.selector.name for c in experiment.cells if c.selector},
@@ -68,10 +62,11 @@ def _entry(entry: Entry[Any]) -> dict[str, Any]:
     }
 
 
-def _grouped(uses: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
+def _grouped(uses: Iterable[tuple[str, Entry[Any]]]) -> list[dict[str, Any]]:
     """Each distinct entry once, with the datasets it is used on."""
     groups: dict[str, tuple[dict[str, Any], dict[str, None]]] = {}
-    for dataset, entry in uses:
+    for dataset, use in dict.fromkeys(uses):
+        entry = _entry(use)
         groups.setdefault(digest(entry), (entry, {}))[1][dataset] = None
     return [entry | {"on": list(datasets)} for entry, datasets in groups.values()]
 
@@ -83,21 +78,3 @@ def _commit(folder: Path) -> str | None:
     except (OSError, subprocess.CalledProcessError):
         return None
     return done.stdout.strip()
-
-
-def hardware(devices: Sequence[str]) -> dict[str, Any]:
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    gpus = []
-    if cards := [device for device in devices if device != "cpu"]:
-        import torch
-
-        gpus = list(map(torch.cuda.get_device_name, cards))
-    return {
-        "system": f"{platform.system()} {platform.machine()}",
-        "cpu": models[0] if models else platform.processor(),
-        "cores": psutil.cpu_count(),
-        "memory_gb": round(psutil.virtual_memory().total / 2**30),
-        "gpus": gpus,
-    }

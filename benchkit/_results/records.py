@@ -8,30 +8,23 @@ from statistics import fmean
 from typing import Any
 
 from .._engine.evaluation import Evaluation, Verdict
-from .._engine.jobs import Request
+from .._engine.jobs import Outcome, Request
 from .._plugin import Plugin, parameters
+from .._suite.model import title_of
 from ..task import Score
 from .csvfile import Row
 
 NAMES = ["experiment", "dataset", "method", "task"]
 VARIANTS = ["dataset_variant", "method_variant", "task_variant"]
+SINCE_FORMAT_2 = ["better", "log_file", "artefacts", "data", "protocol"]
 RESULT_COLUMNS = [
     *NAMES,
     *["seed", "metric", "value", "validation", "status", "reason", "stale", "params"],
     *["fit_seconds", "peak_memory_mb", "peak_gpu_mb", "role", *VARIANTS],
-    *[
-        "dataset_params",
-        "task_params",
-        "log",
-        "warnings",
-        "cell",
-        "split",
-        "fit",
-        "run",
-        "key",
-        "recipe",
-    ],
+    *["dataset_params", "task_params", "log", "warnings"],
+    *["cell", "split", "fit", "run", "key", "recipe", *SINCE_FORMAT_2],
 ]
+CURVE_COLUMNS = [*NAMES, "seed", "step", "loss", "cell", "fit"]
 SPLIT_COLUMNS = [*NAMES, "seed", "index", "metric", "value", "validation", "cell", "split", "fit"]
 TRIAL_COLUMNS = [
     *NAMES,
@@ -46,6 +39,7 @@ class Record:
     results: list[Row] = field(default_factory=list)
     splits: list[Row] = field(default_factory=list)
     trials: list[Row] = field(default_factory=list)
+    curves: list[Row] = field(default_factory=list)
 
     def __getitem__(self, column: str) -> str:
         """A column that is the same for every metric."""
@@ -58,6 +52,11 @@ class Record:
     def mark(self, stale: bool) -> None:
         for row in self.results:
             row["stale"] = str(stale)
+
+
+def title_in(row: Row, kind: str) -> str:
+    """Of a row's dataset, method or task."""
+    return title_of(row[kind], row[f"{kind}_variant"])
 
 
 def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
@@ -83,6 +82,8 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
         "run": run,
         "key": evaluation.key,
         "recipe": evaluation.recipe,
+        "data": evaluation.data,
+        "protocol": evaluation.protocol,
     }
     common |= _setback_columns(evaluation, verdict) if verdict.setback else _fit_columns(verdict)
 
@@ -92,13 +93,14 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
     if verdict.setback and not verdict.setback.failed:
         metrics = [m for m in metrics if m not in task.optional_metrics]
     return Record(
-        [common | _means(scores, metric) for metric in metrics],
+        [common | _means(scores, m) | {"better": task.metrics[m]} for m in metrics],
         [
             place | {"index": str(index), "fit": _fit_id(request)} | _means([scores[index]], metric)
             for index, (request, _) in enumerate(verdict.chosen)
             for metric in metrics
         ],
         [place | trial for trial in _trials(verdict)] if len(verdict.trials) > 1 else [],
+        [place | point for point in _curve(verdict)] if evaluation.seed == 0 else [],
     )
 
 
@@ -113,10 +115,21 @@ def _setback_columns(evaluation: Evaluation, verdict: Verdict) -> Row:
     }
 
 
-def _fit_columns(verdict: Verdict) -> Row:
-    """Of the candidate that most splits chose."""
+def _most_chosen(verdict: Verdict) -> tuple[Request, Outcome]:
     ((key, _),) = Counter(request.key for request, _ in verdict.chosen).most_common(1)
-    request, outcome = next(pair for pair in verdict.chosen if pair[0].key == key)
+    return next(pair for pair in verdict.chosen if pair[0].key == key)
+
+
+def _curve(verdict: Verdict) -> list[Row]:
+    if verdict.setback:
+        return []
+    request, outcome = _most_chosen(verdict)
+    points = outcome.notes.curve if outcome.notes else ()
+    return [{"step": str(i), "loss": f"{loss:.5g}", "fit": request.fit_key} for i, loss in points]
+
+
+def _fit_columns(verdict: Verdict) -> Row:
+    request, outcome = _most_chosen(verdict)
     row = {"status": "ok", "params": _params(request.subject), "fit": _fit_id(request)}
     row["peak_memory_mb"] = f"{outcome.peak_memory_mb:.0f}"
     if outcome.peak_gpu_mb is not None:

@@ -1,21 +1,35 @@
 """A results folder: what earlier runs left in it, and what this one adds."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
-from .._files import write_text
-from .csvfile import Row, read_csv, write_csv
-from .records import NUMBERS, RESULT_COLUMNS, SPLIT_COLUMNS, TRIAL_COLUMNS, Record
+import filelock
 
-FORMAT_VERSION = 1
+from .._errors import InputError
+from .._files import remove_unfinished, write_text, writing_to
+from .csvfile import Row, read_csv, write_csv
+from .migration import add_fingerprints
+from .records import (
+    CURVE_COLUMNS,
+    NUMBERS,
+    RESULT_COLUMNS,
+    SINCE_FORMAT_2,
+    SPLIT_COLUMNS,
+    TRIAL_COLUMNS,
+    Record,
+)
+
+FORMAT_VERSION = 2
+_RUN_KEYS = {"id", "hardware", "device", "threads", "datasets", "suite"}
 
 # results.csv is written last: a record counts as stored only once it is in there.
 _FILES = {
     "splits": ("splits.csv.gz", SPLIT_COLUMNS),
     "trials": ("trials.csv", TRIAL_COLUMNS),
+    "curves": ("curves.csv.gz", CURVE_COLUMNS),
     "results": ("results.csv", RESULT_COLUMNS),
 }
 
@@ -26,14 +40,40 @@ class Store:
         self.runs = self._read_runs()
         records: dict[tuple[str, int], Record] = {}
         for part, (name, columns) in _FILES.items():
-            for row in (rows := read_csv(directory / name, columns, NUMBERS)):
+            for row in (rows := read_csv(directory / name, columns, NUMBERS, SINCE_FORMAT_2)):
                 place = row["cell"], int(float(row["seed"] or 0))
                 getattr(records.setdefault(place, Record()), part).append(row)
         self.records = {place: record for place, record in records.items() if record.results}
         """By cell id and seed."""
-        self._superseded = read_csv(directory / "superseded.csv", RESULT_COLUMNS)
+        self._superseded = read_csv(
+            directory / "superseded.csv", RESULT_COLUMNS, (), SINCE_FORMAT_2
+        )
+        add_fingerprints(rows, self.runs)
         cells = dict.fromkeys(row["cell"] for row in rows)
         self._order = {cell: position for position, cell in enumerate(cells)}
+
+    @classmethod
+    def existing(cls, directory: Path) -> "Store":
+        if not (directory / "results.csv").is_file():
+            raise InputError(f"{directory} is no results folder: it has no results.csv")
+        return cls(directory)
+
+    @classmethod
+    @contextmanager
+    def locked(cls, directory: Path) -> Iterator["Store"]:
+        """For writing. The system frees the lock when its holder ends, however that happens."""
+        with ExitStack() as held:
+            try:
+                with writing_to(directory):
+                    directory.mkdir(parents=True, exist_ok=True)
+                    held.enter_context(filelock.FileLock(directory / ".lock", timeout=0))
+                    remove_unfinished(directory)
+            except filelock.Timeout:
+                raise InputError(
+                    f"another run is writing to {directory}: wait for it, or choose another "
+                    "folder with --out"
+                ) from None
+            yield cls(directory)
 
     def compare_with(self, recipes: Mapping[str, str]) -> None:
         """Take the suite's cells, in order, and mark the records that it would no longer make."""
@@ -49,15 +89,17 @@ class Store:
         record.mark(stale=record["key"] != key)
         return record["key"] == key and not record.failed
 
-    def put(self, record: Record, run: Mapping[str, Any]) -> None:
+    def put(self, record: Record, run: Mapping[str, Any]) -> Record | None:
+        """Return the record that it replaces."""
         place = record["cell"], int(record["seed"])
         old = self.records.get(place)
         if old and old["status"] == "ok" and _numbers(old) != _numbers(record):
             old.mark(stale=True)
             self._superseded += old.results
         self.records[place] = record
-        if run not in self.runs[-1:]:
+        if not self.runs or self.runs[-1] is not run:
             self.runs.append(run)
+        return old
 
     def rows(self, part: str = "results") -> list[Row]:
         last = len(self._order)
@@ -79,6 +121,8 @@ class Store:
         try:
             manifest = json.loads(path.read_bytes())
             version, runs = int(manifest["format_version"]), list(manifest.get("runs", ()))
+            if version <= FORMAT_VERSION and not all(set(run) >= _RUN_KEYS for run in runs):
+                raise ValueError
         except (ValueError, KeyError, TypeError):
             raise InputError(
                 f"{path}: not as benchkit wrote it. "
@@ -87,7 +131,7 @@ class Store:
         if version > FORMAT_VERSION:
             raise InputError(
                 f"{path}: results of format {version} need a newer benchkit; "
-                f"this one reads format {FORMAT_VERSION}"
+                f"this one reads formats 1 to {FORMAT_VERSION}"
             )
         return runs
 

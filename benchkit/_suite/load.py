@@ -4,10 +4,11 @@ import importlib.resources
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from .._errors import InputError
 from .._names import match
@@ -26,6 +27,7 @@ _EXPERIMENT_KEYS = [
     "name",
     "description",
     "seeds",
+    "split_seed",
     *_PARTS,
     "embeddings",
     "defaults",
@@ -79,6 +81,9 @@ def load_suite(path: Path, registry: Registry, seeds: int | None = None) -> Suit
                 f"the limit is {MOST_EVALUATIONS:,}"
             )
         cells = _cells(title, *specs)
+        if "split_seed" in parts:
+            fixed = parts["split_seed"].typed(NonNegativeInt, "split_seed")
+            cells = [replace(cell, split_seed=fixed) for cell in cells]
         experiments[title] = Experiment(
             title,
             parts["description"].text("description") if "description" in parts else "",

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .._digest import digest
-from .._errors import InputError
-from .._names import match
+from .._names import only_named
 from .._plugin import Plugin
 from ..dataset import Dataset
 from ..io._external import External
-from ..method import Method
+from ..method import Method, Supervised
 from ..task import Task
 
 P = TypeVar("P", bound=Plugin)
@@ -21,6 +20,10 @@ P = TypeVar("P", bound=Plugin)
 def variant_text(variant: Mapping[str, Any]) -> str:
     shown = {name: v.name if isinstance(v, Path) else v for name, v in variant.items()}
     return ", ".join(f"{name}={value}" for name, value in sorted(shown.items()))
+
+
+def title_of(label: str, variant: str) -> str:
+    return f"{label} ({variant})" if variant else label
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +40,13 @@ class Entry(Generic[P]):
     def plugin(self) -> P:
         return self.candidates[0]
 
-    @property
+    @cached_property
     def variant_text(self) -> str:
         return variant_text(self.variant)
 
     @property
     def title(self) -> str:
-        return f"{self.label} ({self.variant_text})" if self.variant else self.label
+        return title_of(self.label, self.variant_text)
 
     @property
     def names(self) -> list[str]:
@@ -61,6 +64,12 @@ class Cell:
     task: Entry[Task]
     selector: Task | None = None
     """The task whose validation chooses among the candidates, if not the cell's own."""
+    split_seed: int | None = None
+    """If set, every seed gets this seed's data and splits, and only the training varies."""
+
+    @property
+    def judges(self) -> list[Task]:
+        return [task for task in (self.task.plugin, self.selector) if task]
 
     @cached_property
     def id(self) -> str:
@@ -72,6 +81,8 @@ class Cell:
             return "reference"
         if isinstance(self.method.plugin, External):
             return "external"
+        if isinstance(self.method.plugin, Supervised):
+            return "supervised"
         return "control" if self.method.plugin.control else "method"
 
 
@@ -129,15 +140,7 @@ class Suite:
         def names(cell: Cell, kind: str) -> list[str]:
             return [cell.experiment] if kind == "experiment" else getattr(cell, kind).names
 
-        cells = [cell for experiment in self.experiments for cell in experiment.cells]
-        kept = set(cells)
-        for kind, given in only.items():
-            if given:
-                valid = [name for cell in cells for name in names(cell, kind)]
-                wanted = {match(name, valid, kind) for name in given}
-                kept = {cell for cell in kept if wanted.intersection(names(cell, kind))}
-        if not kept:
-            raise InputError("no cell of the suite passes all of these filters")
+        kept = set(only_named([c for e in self.experiments for c in e.cells], only, names))
         narrowed = [
             replace(e, cells=[c for c in e.cells if c in kept], seeds=seeds or e.seeds)
             for e in self.experiments

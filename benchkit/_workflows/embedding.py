@@ -1,6 +1,5 @@
 """`benchkit embed` and `export`: one fit on the whole graph, and the graph to fit on elsewhere."""
 
-import csv
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,13 @@ import scipy.sparse as sp
 from pydantic import TypeAdapter, ValidationError
 
 from .._digest import digest
-from .._engine.device import check_device, resolve_devices
-from .._engine.plan import prepare_problem
-from .._engine.worker import fit_once
+from .._engine.device import check_device, limited_threads, resolve_devices
+from .._engine.fitting import fit_once
+from .._engine.preparation import prepare_problem
 from .._errors import InputError, Skip, describe
-from .._files import replacing
 from .._plugin import Plugin, parameter_types
 from .._registry import Registry
-from .._results.csvfile import as_text
+from .._results.csvfile import as_text, write_lines
 from ..io._vectors import check_output, write_vectors
 from ..method import Context, Method
 from .evaluation import link_task
@@ -37,17 +35,13 @@ def embed(
     threads: int,
     say: Callable[[str], None],
 ) -> list[Path]:
-    import torch
-    from threadpoolctl import threadpool_limits
-
     graph = source.data.graph
     ids = list(map(str, graph.node_ids))
     check_output(out, ids)
     source.check_not_input(out)
     context = Context(seed, resolve_devices(check_device(device))[0], threads)
-    torch.set_num_threads(threads)
     try:
-        with threadpool_limits(threads):
+        with limited_threads(threads):
             fit, _ = fit_once(method, graph, context)
     except Skip as error:
         raise InputError(str(error)) from None
@@ -95,9 +89,7 @@ def export(source: Source, out: Path, registry: Registry) -> int:
     graph = prepare_problem(task, source.data, 0).graph
     entries = graph.adjacency.tocoo() if graph.directed else sp.triu(graph.adjacency, format="coo")
     ids = [as_text(str(name)) for name in graph.node_ids]
-    with replacing(out) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["source", "target", "weight"])
-        rows = zip(*entries.coords, entries.data, strict=True)
-        writer.writerows((ids[a], ids[b], f"{weight:.17g}") for a, b, weight in rows)
+    rows = zip(*entries.coords, entries.data, strict=True)
+    lines = ((ids[a], ids[b], f"{weight:.17g}") for a, b, weight in rows)
+    write_lines(out, ["source", "target", "weight"], lines)
     return int(entries.nnz)

@@ -12,6 +12,7 @@ from .._errors import InputError
 from .._names import match
 from .._registry import Registry
 from .._results.csvfile import Row
+from .._results.records import title_in
 from .._results.store import Store
 from .._suite.model import variant_text
 from ..task import Task
@@ -56,14 +57,14 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
     """On the first task that has validation scores, in the first experiment that has one."""
     store = Store(directory)
     rows = [row for row in store.rows() if row["stale"] != "True"]
-    titles = list(dict.fromkeys(_title(row, "dataset") for row in rows))
+    titles = list(dict.fromkeys(title_in(row, "dataset") for row in rows))
     if len(titles) > 1 and not dataset:
         raise InputError(
             f"{directory} has several datasets: give --dataset, one of {', '.join(titles)}"
         )
     if dataset:
         title = match(dataset, titles, "dataset")
-        rows = [row for row in rows if _title(row, "dataset") == title]
+        rows = [row for row in rows if title_in(row, "dataset") == title]
     first = next((row for row in rows if row["validation"]), None)
     if first is None:
         raise InputError(f"{directory} has no current result with a validation score")
@@ -73,7 +74,7 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
     for row in rows:
         alike = all(row[name] == first[name] for name in ("experiment", "task", "task_variant"))
         if alike and row["metric"] == task.primary:
-            cells.setdefault(_title(row, "method"), []).append(row)
+            cells.setdefault(title_in(row, "method"), []).append(row)
 
     places = []
     for title, seeds in cells.items():
@@ -95,7 +96,7 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
         key=lambda place: place.mean("validation"), reverse=task.metrics[task.primary] == "max"
     )
     return Ranking(
-        _title(first, "task"), task.primary, places, _entry(experiment, "dataset", first), run
+        title_in(first, "task"), task.primary, places, _entry(experiment, "dataset", first), run
     )
 
 
@@ -113,11 +114,6 @@ def as_text(ranking: Ranking) -> str:
     return "\n".join(lines)
 
 
-def _title(row: Row, kind: str) -> str:
-    variant = row[f"{kind}_variant"]
-    return f"{row[kind]} ({variant})" if variant else row[kind]
-
-
 def _origin(store: Store, row: Row) -> tuple[Any, Any]:
     """The run that made a row, and its experiment as that run resolved it."""
     for run in store.runs:
@@ -128,11 +124,11 @@ def _origin(store: Store, row: Row) -> tuple[Any, Any]:
 
 
 def _entry(experiment: Any, kind: str, row: Row) -> dict[str, Any]:
-    entries = (e for e in experiment[f"{kind}s"] if _title(row, "dataset") in e["on"])
+    entries = (e for e in experiment[f"{kind}s"] if title_in(row, "dataset") in e["on"])
     wanted = row[kind], row[f"{kind}_variant"]
     for entry in entries:
         # JSON has turned tuples into lists.
         variant = {k: tuple(v) if isinstance(v, list) else v for k, v in entry["variant"].items()}
         if wanted in [(entry["label"], variant_text(v)) for v in (variant, entry["variant"])]:
             return dict(entry)
-    raise InputError(f"run.json does not describe the {kind} {_title(row, kind)}")
+    raise InputError(f"run.json does not describe the {kind} {title_in(row, kind)}")

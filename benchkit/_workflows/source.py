@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from .._engine.plan import load_data
+from .._engine.preparation import load_data
 from .._errors import InputError
 from .._names import match
 from .._plugin import Plugin, parameter_types

@@ -1,5 +1,6 @@
 """The labels, features and splits of a graph's nodes, from wherever each is kept."""
 
+from math import lgamma, log
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ._node_files import NodeValues, open_node_file, positional
 from ._raw import Notes, RawGraph
 
 _SPLIT_NAMES = ["split", "set", "part", "subset"]
+_CHANCE_OF_A_COPY = 0.01
 
 
 class NodeData:
@@ -122,9 +124,9 @@ class NodeData:
             *(c for c in table.called(names) if _few(source, c)),
         }
         free = [column for column in source.free if column not in barred]
-        if self.labels is not None and self.labels.ndim == 1 and len(table) > 50:
+        if self.labels is not None and self.labels.ndim == 1:
             labels = np.where(source.nodes >= 0, self.labels[source.nodes], -1)
-            copies = [c for c in {*free[:1], *free[-1:]} if _same_classes(source, c, labels)]
+            copies = _copies_of(labels, source, free)
             if copies:
                 self._notes.warnings.append(
                     f"{table.path.name}: {table.titles(copies)} repeats the labels, "
@@ -139,8 +141,16 @@ def _few(source: NodeTable, column: int) -> bool:
     return bool(pc.count_distinct(source.table.text(column)).as_py() <= len(source.table) / 2)
 
 
-def _same_classes(source: NodeTable, column: int, labels: np.ndarray) -> bool:
-    values = source.table.text(column).dictionary_encode().indices.to_numpy()[labels >= 0]
-    labels = labels[labels >= 0]
-    pairs = np.unique(np.stack([values, labels]), axis=1).shape[1]
-    return pairs == len(np.unique(values)) == len(np.unique(labels))
+def _copies_of(labels: np.ndarray, source: NodeTable, columns: list[int]) -> list[int]:
+    """The columns that group the labelled rows just as the labels do, unless chance might."""
+    rows = np.flatnonzero(labels >= 0)
+    _, first, classes, sizes = np.unique(labels[rows], True, True, True)
+    groupings = lgamma(len(rows) + 1) - sum(lgamma(size + 1) for size in sizes)
+    if groupings - lgamma(len(sizes) + 1) < log(max(len(columns), 1) / _CHANCE_OF_A_COPY):
+        return []
+
+    def is_copy(column: int) -> bool:
+        values = source.table.text(column).dictionary_encode().indices.to_numpy()[rows]
+        return len(set(values[first])) == len(first) and (values == values[first][classes]).all()
+
+    return list(filter(is_copy, columns))

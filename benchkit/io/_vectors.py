@@ -1,6 +1,5 @@
 """Embeddings in files, under the nodes' own ids."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import pyarrow as pa
 
 from .._errors import InputError
 from .._files import replacing
-from .._results.csvfile import as_text
+from .._results.csvfile import as_text, write_lines
 from ..method import Embedding
 from . import _features
 from ._bytes import format_of, read_text
@@ -100,10 +99,8 @@ def write_vectors(path: Path, ids: Sequence[str], embedding: Embedding) -> list[
 def write_rows(
     path: Path, names: Sequence[str], ids: Sequence[str], rows: Iterable[Iterable[str]]
 ) -> None:
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["id", *names])
-        writer.writerows([as_text(name), *row] for name, row in zip(ids, rows, strict=True))
+    lines = ([as_text(name), *row] for name, row in zip(ids, rows, strict=True))
+    write_lines(path, ["id", *names], lines)
 
 
 def _beside(path: Path, what: str) -> Path:

@@ -1,10 +1,9 @@
 """The conformance kit: what every method, task and dataset must do."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
+from .._engine.device import limited_threads
 from .._errors import describe
 from .._plugin import Plugin
 from ..dataset import Dataset
@@ -40,7 +39,8 @@ def check(plugin: Plugin) -> list[Finding]:
     findings = []
     for name, (test, fix) in checks.items():
         try:
-            with warnings.catch_warnings(action="ignore"), _one_thread():
+            # As in a job. On more threads, some of torch's sums come out in a varying order.
+            with warnings.catch_warnings(action="ignore"), limited_threads(1):
                 fault = test(plugin)
         except NotApplicable as why:
             findings.append(Finding(name, "skipped", str(why)))
@@ -55,18 +55,3 @@ def assert_conforms(plugin: Plugin) -> None:
     """For pytest: raise `AssertionError` with each failure and how to fix it."""
     if failures := [str(finding) for finding in check(plugin) if finding.status == "failed"]:
         raise AssertionError("\n".join([f"{plugin.name} does not conform:", *failures]))
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """As a job has by default. On more, some of torch's own sums come out in a varying order."""
-    import torch
-    from threadpoolctl import threadpool_limits
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        torch.set_num_threads(before)

@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 import numpy as np
 
 from .._digest import digest
+from .._engine.fitting import checked_output, epochs_of, fit_once
 from .._engine.inputs import graph_for, seed_everything
-from .._engine.worker import checked_output, epochs_of, fit_once
 from .._errors import InputError
 from ..graph import Graph
 from ..method import Context, Embedding, Method

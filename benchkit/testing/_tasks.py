@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 
 from .._digest import digest
-from .._engine.worker import checked_scores
+from .._engine.fitting import checked_scores
 from .._errors import Skip
 from ..dataset import Data
 from ..method import Context, Embedding

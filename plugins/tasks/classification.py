@@ -73,21 +73,42 @@ class Classification(benchkit.Task):
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
         return {"largest-class": lambda problem: self._judge(problem, _class_sizes)}
 
+    def visible_labels(self, problem: benchkit.Problem) -> list[benchkit.Labels]:
+        labels, splits = problem.held_out
+        flags, exclusive = _flags(labels), labels.ndim == 1
+        return [
+            benchkit.Labels(s.train, flags[s.train], s.validation, flags[s.validation], exclusive)
+            for s in splits
+        ]
+
+    def score_predictions(
+        self, problem: benchkit.Problem, predictions: Iterable[np.ndarray]
+    ) -> list[benchkit.Score]:
+        labels, splits = problem.held_out
+        return [
+            benchkit.Score(_judged(labels, s.test, x), _judged(labels, s.validation, x))
+            for s, x in zip(splits, predictions, strict=True)
+        ]
+
     def _judge(self, problem: benchkit.Problem, fit: _Classifier) -> list[benchkit.Score]:
         labels, splits = problem.held_out
-        flags = labels if labels.ndim == 2 else labels[:, None] == np.arange(labels.max() + 1)
-
-        def judged(nodes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-            return label_metrics(labels[nodes], scores[nodes])
-
-        fitted = zip(splits, fit(flags, [split.train for split in splits]), strict=True)
+        flags = _flags(labels)
+        fitted = fit(flags, [split.train for split in splits])
         if self.split != "ratio":
-            return [benchkit.Score(judged(s.test, x), judged(s.validation, x)) for s, x in fitted]
+            return self.score_predictions(problem, fitted)
         # A ratio split's validation nodes were only lent by the training share.
-        validation = [judged(split.validation, scores) for split, scores in fitted]
+        validation = [_judged(labels, s.validation, x) for s, x in zip(splits, fitted, strict=True)]
         refitted = fit(flags, [np.concatenate([s.train, s.validation]) for s in splits])
-        test = [judged(s.test, scores) for s, scores in zip(splits, refitted, strict=True)]
+        test = [_judged(labels, s.test, x) for s, x in zip(splits, refitted, strict=True)]
         return list(map(benchkit.Score, test, validation))
+
+
+def _flags(labels: np.ndarray) -> np.ndarray:
+    return labels if labels.ndim == 2 else labels[:, None] == np.arange(labels.max() + 1)
+
+
+def _judged(labels: np.ndarray, nodes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    return label_metrics(labels[nodes], scores[nodes])
 
 
 def _class_sizes(flags: np.ndarray, trains: Sequence[np.ndarray]) -> Iterable[np.ndarray]:

@@ -1,12 +1,17 @@
 import hashlib
 import http.server
+import io
 import threading
 from pathlib import Path
 
 import pytest
+import scipy.io
+import scipy.sparse as sp
 
 import benchkit
 from benchkit_plugins.datasets import _files
+
+from ..helpers import command
 
 CONTENT = b"a graph"
 PATH = Path("data/wiki/wiki.mat")
@@ -20,6 +25,7 @@ def server(monkeypatch):
         def do_GET(self):
             server.asked.append(self.path)
             self.send_response(200 if server.content else 404)
+            self.send_header("Content-Length", server.promised or len(server.content or b""))
             self.end_headers()
             self.wfile.write(server.content or b"")
 
@@ -27,7 +33,7 @@ def server(monkeypatch):
             pass
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.content, server.asked = CONTENT, []
+        server.content, server.asked, server.promised = CONTENT, [], None
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(_files, "_HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setitem(
@@ -62,3 +68,28 @@ def test_a_damaged_file_stops_the_run_before_any_training_and_is_kept(server):
         benchkit.run("s.yaml")
     assert PATH.read_bytes() == b"something else"
     assert not Path("results").exists()
+
+
+def test_fetch_gets_what_a_suite_needs_and_names_what_it_cannot(server, monkeypatch):
+    Path("s.yaml").write_text(
+        "experiments: [{name: e, datasets: [wiki, sbm], methods: [random], tasks: [clustering]}]"
+    )
+    server.content = b"a gra"
+    said = command("fetch s.yaml", 2)
+    assert "sbm: ready, 1,000 nodes" in said
+    assert "the download failed: SHA256 hash" in said
+
+    scipy.io.savemat(file := io.BytesIO(), {"network": sp.eye(3, k=1), "group": sp.eye(3)})
+    server.content = file.getvalue()
+    monkeypatch.setitem(
+        _files.CHECKSUMS["wiki"], "wiki.mat", hashlib.sha256(server.content).hexdigest()
+    )
+    assert "wiki: ready, 3 nodes" in command("fetch s.yaml --dataset wiki")
+    assert PATH.read_bytes() == server.content
+
+
+def test_a_connection_that_breaks_off_leaves_no_file(server):
+    server.promised = 2 * len(CONTENT)
+    with pytest.raises(benchkit.InputError, match=r"the download failed: .*IncompleteRead"):
+        _files.verified(["wiki/wiki.mat"])
+    assert not list(Path("data").glob("wiki/*"))

@@ -1,10 +1,17 @@
+import os
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import psutil
+import pytest
 import yaml
 
 import benchkit
 
+COMMAND = [sys.executable, "-m", "benchkit"]
 SMALL = {"name": "sbm", "communities": 3, "size": 40, "degree": 10, "features": 4}
 
 
@@ -23,3 +30,28 @@ def run(**options):
 def rows(results, metric="accuracy"):
     frame = results.frame()
     return frame[frame.metric == metric].set_index("method")
+
+
+def shell(*arguments, **environment):
+    """The command in a process of its own."""
+    command = [*COMMAND, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def wait_for(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("waited for a minute")
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def numbers(results):
+    return results.frame()[["key", "metric", "value", "validation"]].fillna(-1).values.tolist()

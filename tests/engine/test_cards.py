@@ -28,24 +28,30 @@ def test_devices(monkeypatch):
 
 
 def test_jobs_share_cards_and_go_to_the_least_busy(monkeypatch):
-    monkeypatch.setattr(pool.loky, "cpu_count", lambda: 32)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 32)
     assert (pool.usual_workers(1, CARDS), pool.usual_workers(2, ["cpu"])) == (8, 16)
-    sent = []
+    cards, ends = {}, [Future() for _ in range(5)]
 
-    def submit(function, job, device):
-        sent.append((device, Future()))
-        return sent[-1][1]
+    def run_on(runner, job, _):
+        cards[job] = runner.device[-1]
+        return ends[job].result(60)
 
-    monkeypatch.setattr(pool.Pool, "_start", lambda _: SimpleNamespace(submit=submit))
-    workers = pool.Pool(4, CARDS, 1, [])
+    monkeypatch.setattr(pool.Runner, "run", run_on)
+    monkeypatch.setattr(pool, "Parcel", SimpleNamespace(of=int))
+    monkeypatch.setattr(pool, "packed_graph", int)
+    monkeypatch.setattr(pool, "hardware", len)
+    workers = pool.LocalPool(4, CARDS, None)
     for job in range(3):
         workers.submit(job)
-    sent[1][1].set_result("done")
+    ends[1].set_result("done")
     assert workers.next_finished() == (1, "done")
-    for job in range(2):
+    for job in (3, 4):
         workers.submit(job)
-    assert [device[-1] for device, _ in sent] == ["0", "1", "0", "1", "1"]
     assert not workers.has_room
+    for job in (0, 2, 3, 4):
+        ends[job].set_result("done")
+    workers.close()
+    assert [cards[job] for job in range(5)] == ["0", "1", "0", "1", "1"]
 
 
 def test_a_full_card_is_recorded_as_out_of_memory():

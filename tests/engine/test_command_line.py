@@ -1,37 +1,18 @@
 import json
 import os
 import pty
-import signal
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 
-from .conftest import run, write_suite
-
-COMMAND = [sys.executable, "-m", "benchkit"]
-
-
-def benchkit(*arguments, **environment):
-    command = [*COMMAND, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-
-
-def wait_for(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("waited for a minute")
+from .conftest import COMMAND, shell, write_suite
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["run", "paper", "--dry-run"]])
 def test_quick_commands_do_not_import_torch(arguments):
-    done = benchkit(*arguments, PYTHONPROFILEIMPORTTIME="1")
+    done = shell(*arguments, PYTHONPROFILEIMPORTTIME="1")
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
     assert "typer" in imported
@@ -46,12 +27,15 @@ def test_quick_commands_do_not_import_torch(arguments):
         (["quick", "--seeds", "0"], "seeds must be at least 1"),
         (["quick", "--device", "gpu"], "unknown device 'gpu'"),
         (["quick", "--device", "cuda"], "finds 0 CUDA devices"),
+        (["quick", "--timeout", "0"], "seconds above 0"),
+        (["quick", "--memory-limit", "4"], "a number with a unit"),
+        (["quick", "--shard", "3/2"], "I from 1 to N"),
         (["s.yaml"], "s.yaml:"),
     ],
 )
 def test_bad_input_exits_2_and_writes_nothing(arguments, message):
     write_suite(["skech"])
-    done = benchkit("run", *arguments, CUDA_VISIBLE_DEVICES="")
+    done = shell("run", *arguments, CUDA_VISIBLE_DEVICES="")
     assert done.returncode == 2
     assert message in done.stderr
     assert "Traceback" not in done.stderr
@@ -60,7 +44,7 @@ def test_bad_input_exits_2_and_writes_nothing(arguments, message):
 
 def test_a_failed_cell_exits_1_and_a_log_gets_plain_lines():
     write_suite(["faulty", "sketch"])
-    done = benchkit("run", "s.yaml")
+    done = shell("run", "s.yaml")
     assert done.returncode == 1
     assert "faulty on sbm, classification: RuntimeError: on purpose" in done.stderr
     assert "[1/3]" in done.stderr
@@ -87,7 +71,7 @@ def test_results_depend_on_neither_the_hash_seed_nor_the_jobs():
     others = [{"name": "deepwalk", "dim": 4, "walks": 1}, {"name": "spectral", "dim": 4}]
     write_suite(trained + others, ["classification", "link-prediction"], seeds=2)
     for n in "12":
-        done = benchkit(
+        done = shell(
             "run",
             "s.yaml",
             "--no-cache",
@@ -107,32 +91,6 @@ def test_results_depend_on_neither_the_hash_seed_nor_the_jobs():
     assert one[one.metric == "ap"].value.is_unique, "different seeds differ"
 
 
-@pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_a_killed_run_leaves_no_worker_and_resumes(how, status):
-    write_suite(["sketch", {"name": "faulty", "fault": "wait"}])
-    # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    process = subprocess.Popen(
-        [*COMMAND, "run", "s.yaml", "--jobs", "1", "--device", "cpu"], preexec_fn=restore
-    )
-    wait_for(Path("waiting").exists)
-    children = psutil.Process(process.pid).children()
-    process.send_signal(how)
-    assert process.wait(60) == status
-
-    def gone(child):
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_for(lambda: all(map(gone, children)))
-    Path("mended").touch()
-    resumed = run()
-    assert (resumed.fits, resumed.failed) == (1, 0)
-    assert resumed.frame().value.equals(run(out="unbroken", cache=False).frame().value)
-
-
 def test_list_finds_files_and_entry_points_and_survives_broken_ones():
     write_suite(["sketch"])
     Path("site/toys-1.dist-info").mkdir(parents=True)
@@ -142,12 +100,12 @@ def test_list_finds_files_and_entry_points_and_survives_broken_ones():
     )
     Path("site/installed.py").write_text(Path("toys.py").read_text() + "# another")
     for arguments, path in [([], "site"), (["--plugin", "toys.py"], "")]:
-        listed = json.loads(benchkit("list", "--json", *arguments, PYTHONPATH=path).stdout)
+        listed = json.loads(shell("list", "--json", *arguments, PYTHONPATH=path).stdout)
         methods = {item["name"]: item for item in listed["methods"]}
         assert methods["sketch"]["parameters"] == {"dim": 16}
         assert "dmc" in methods
         assert [item["name"] for item in listed["broken"]] == (["absent"] if path else [])
 
-    clash = benchkit("list", "--plugin", "toys.py", PYTHONPATH="site")
+    clash = shell("list", "--plugin", "toys.py", PYTHONPATH="site")
     assert clash.returncode == 2
     assert "the method 'sketch': installed and toys.py" in clash.stderr

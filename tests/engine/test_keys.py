@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from benchkit._engine.keys import Keys
+from benchkit._engine.sources import logic_digest
 from benchkit._registry import Registry
 
 PLUGIN = """
@@ -61,3 +62,21 @@ def test_built_in_plugins_follow_their_kernels(edited, affected, monkeypatch):
     before = {plugin: Keys().plugin(plugin) for plugin in plugins}
     monkeypatch.setattr(Path, "read_bytes", lambda p: read(p) + b"#" * (p.name == edited))
     assert {p.name for p in plugins if Keys().plugin(p) != before[p]} == affected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "matters"),
+    [
+        ("10 - error", "11 - error", True),
+        ("In split i,", "In each split i,", False),
+        ("    primary =", "    # a comment\n\n    primary =", False),
+        ("rng.normal", "rng.uniform", False),  # in a method of the same file
+    ],
+)
+def test_a_protocol_follows_a_tasks_logic_alone(old, new, matters):
+    text, found = Path(__file__).with_name("toys.py").read_text(), []
+    for version in (text, text.replace(old, new)):
+        Path("toys.py").write_text(version)
+        found.append(logic_digest(Registry(["toys.py"]).find("task", "contrary")))
+    assert old in text
+    assert (found[0] != found[1]) == matters

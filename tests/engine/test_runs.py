@@ -9,7 +9,7 @@ import pytest
 
 from benchkit._engine.pool import most_workers
 
-from .conftest import SMALL, rows, run, write_suite
+from .conftest import SMALL, numbers, rows, run, write_suite
 
 
 def test_a_run_writes_its_files_and_a_second_refits_nothing():
@@ -28,7 +28,7 @@ def test_a_run_writes_its_files_and_a_second_refits_nothing():
     assert summary["mean"].item() == pytest.approx(means["sketch"])
     assert f"| sketch | {means['sketch']:.3f} ± " in Path("results/s/tables.md").read_text()
     manifest = json.loads(Path("results/s/run.json").read_text())
-    assert (manifest["format_version"], manifest["runs"][0]["id"]) == (1, frame.run[0])
+    assert (manifest["format_version"], manifest["runs"][0]["id"]) == (2, frame.run[0])
 
     before = {path: path.read_bytes() for path in Path("results/s").iterdir()}
     elsewhere = run(out="elsewhere")
@@ -145,3 +145,26 @@ def test_order_and_place_change_no_key(monkeypatch):
     monkeypatch.chdir("moved")
     write_suite(["random", {"name": "sketch", "dim": 16}], datasets=[other, SMALL])
     assert run(out="../out").reused == 6
+
+
+def test_a_split_seed_leaves_only_the_training_to_vary():
+    write_suite(["sketch"], seeds=2)
+    free = rows(run())
+    Path("s.yaml").write_text(
+        Path("s.yaml").read_text().replace("name: e", "name: e\n  split_seed: 1")
+    )
+    fixed = rows(run())
+    assert set(fixed.split) == {free.split["sketch"].iloc[1]}
+    assert fixed.value["sketch"].nunique() == 2
+    assert fixed.value["sketch"].iloc[1] == free.value["sketch"].iloc[1]
+
+
+def test_shards_fill_the_cache_and_share_no_fit():
+    methods = [{"name": "sketch", "sweep": {"dim": [2, 3, 4]}}]
+    write_suite(methods, ["contrary", "touchy"], seeds=2)
+    assert [run(shard=f"{i}/2").fits for i in (0, 1)] == [3, 3]
+    assert run(shard="2/2").fits == 0, "shards may count from 0 or from 1"
+    assert not Path("results").exists()
+    assembled = run()
+    assert (assembled.fits, len(assembled.frame())) == (0, 12)
+    assert numbers(assembled) == numbers(run(out="whole", cache=False))

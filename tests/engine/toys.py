@@ -1,6 +1,9 @@
 """Plugins that behave and misbehave on request."""
 
+import ctypes
 import os
+import re
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -10,6 +13,25 @@ from typing import ClassVar
 import numpy as np
 
 import benchkit
+
+
+def misbehave(how):
+    print(f"about to {how}")
+    if how == "exit":
+        sys.exit(3)
+    if how == "crash":
+        os._exit(3)
+    if how == "segfault":
+        ctypes.string_at(0)
+    if how == "hog":
+        held = []
+        while len(held) < 100:
+            held.append(np.ones(2**22))
+            time.sleep(0.01)
+    if how == "hang" and not Path("mended").exists():
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        Path("hanging").touch()
+        re.match("(a*)*b", "a" * 99)  # never lets another thread run
 
 
 @dataclass(frozen=True)
@@ -32,20 +54,13 @@ class Faulty(benchkit.Method):
 
     def embed(self, graph, context):
         n = graph.num_nodes
-        if self.fault == "exit":
-            sys.exit(3)
-        if self.fault == "crash":
-            os._exit(3)
+        misbehave(self.fault)
         if self.fault == "write":
             graph.adjacency.data[0] = 5
         if self.fault == "memory":
             raise MemoryError("too much")
         if self.fault == "raise" and not Path("mended").exists():
             raise RuntimeError("on purpose")
-        if self.fault == "wait":
-            Path("waiting").touch()
-            while not Path("mended").exists():
-                time.sleep(0.05)
         wrong = {"rows": np.ones((n - 1, 2)), "width": np.ones((n, 3)), "none": None}
         return (wrong | {"nan": np.full((n, 2), np.nan)}).get(self.fault, np.ones((n, 2)))
 
@@ -81,6 +96,30 @@ class Contrary(benchkit.Task):
         return [benchkit.Score({"error": 10 - error}, {"error": error}) for error in errors]
 
 
+@dataclass(frozen=True)
+class Touchy(Contrary):
+    name = "touchy"
+    preparing: str = ""
+    scoring: str = ""
+
+    def prepare(self, data, seed):
+        misbehave(self.preparing)
+        return super().prepare(data, seed)
+
+    def score(self, problem, embedding, context):
+        misbehave(self.scoring)
+        return super().score(problem, embedding, context)
+
+
+@dataclass(frozen=True)
+class Cursed(benchkit.Dataset):
+    name = "cursed"
+    fault: str = ""
+
+    def load(self, seed):
+        misbehave(self.fault)
+
+
 class Ring(benchkit.Dataset):
     """As long as the file `length` says, without labels."""
 
@@ -98,9 +137,9 @@ def benchkit_methods():
 
 @benchkit.hookimpl
 def benchkit_tasks():
-    return [Contrary]
+    return [Contrary, Touchy]
 
 
 @benchkit.hookimpl
 def benchkit_datasets():
-    return [Ring]
+    return [Ring, Cursed]

@@ -78,9 +78,17 @@ def test_lists_of_feature_ids():
 
 @pytest.mark.parametrize("name", ["label", "anything"])
 def test_labels_never_become_features(name):
-    features = table(f"id,size,{name}", lambda i: f"{i},{i * i},{i % 3}")
+    features = table(f"id,size,{name},age", lambda i: f"{i},{i * i},{i % 3},{i % 6}")
     data = read(LONG, labels=table("id,dept", lambda i: f"{i},d{i % 3}"), features=features)
-    assert data.graph.features.shape == (60, 1)
+    assert data.graph.features.shape == (60, 2)
+
+
+@pytest.mark.parametrize(("nodes", "columns"), [(16, 1), (4, 2)])
+def test_a_copy_of_the_labels_is_barred_in_a_small_table_unless_it_may_be_chance(nodes, columns):
+    edges = "\n".join(f"{i} {i + 1}" for i in range(nodes - 1))
+    labels = "id,dept\n" + "\n".join(f"{i},d{i % 2}" for i in range(nodes))
+    features = "id,code,size\n" + "\n".join(f"{i},{i % 2},{i * i}" for i in range(nodes))
+    assert read(edges, labels=labels, features=features).graph.features.shape[1] == columns
 
 
 def test_given_splits():

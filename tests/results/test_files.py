@@ -1,19 +1,14 @@
 import csv
-import json
-import shutil
 from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from benchkit import InputError
 from benchkit._registry import Registry
 from benchkit._report import latex, markdown
 from benchkit._report.write import write_report
 from benchkit._results.csvfile import read_csv, write_csv
 from benchkit._results.records import RESULT_COLUMNS
-from benchkit._results.store import Store
 from benchkit._results.summary import summarise
 from benchkit._suite.load import load_suite
 
@@ -75,40 +70,3 @@ def test_users_text_stays_text():
 def test_any_text_comes_back(text, name):
     write_csv(Path(name), ["a", "b"], [{"a": text, "b": "x"}])
     assert read_csv(Path(name), ["a", "b"]) == [{"a": text, "b": "x"}]
-
-
-@pytest.fixture
-def stored():
-    return Path(shutil.copytree(Path(__file__).with_name("format-1"), "stored"))
-
-
-def test_results_of_format_1_open_whole(stored):
-    before = {path.name: path.read_bytes() for path in stored.iterdir()}
-    store = Store(stored)
-    assert [len(store.rows(part)) for part in ("results", "splits", "trials")] == [18, 20, 4]
-    store.compare_with(
-        {row["cell"]: row["recipe"] for row in read_csv(stored / "results.csv", ["cell", "recipe"])}
-    )
-    store.save()
-    for name in ("results.csv", "trials.csv", "run.json"):
-        assert (stored / name).read_bytes() == before[name]
-
-
-@pytest.mark.parametrize(
-    ("name", "damage", "message"),
-    [
-        ("run.json", lambda _: json.dumps({"format_version": 2}).encode(), "format 2 need a newer"),
-        ("run.json", lambda content: content[:50], "run.json: not as benchkit wrote it"),
-        (
-            "results.csv",
-            lambda content: content.replace(b",", b";"),
-            "results.csv:1: .*comma-separated",
-        ),
-        ("results.csv", lambda content: content[:-40], "results.csv:19: "),
-        ("splits.csv.gz", lambda content: content[:-30], "splits.csv.gz"),
-    ],
-)
-def test_a_folder_that_cannot_be_read_is_refused_by_name(stored, name, damage, message):
-    (stored / name).write_bytes(damage((stored / name).read_bytes()))
-    with pytest.raises(InputError, match=message):
-        Store(stored)

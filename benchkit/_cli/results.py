@@ -1,0 +1,96 @@
+"""The commands for stored results and the cache."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import benchkit
+
+from .._errors import InputError
+from .._files import write_text
+from .._sizes import parse_size, size_text
+from .shared import Only, plain_errors
+
+cache_app = typer.Typer()
+_USUAL_DAYS = 30
+
+
+def compare(
+    base: Annotated[Path, Argument(metavar="BASE_DIR", help="The results to hold to.")],
+    new: Annotated[Path, Argument(metavar="NEW_DIR", help="The results to judge.")],
+    tolerance: Annotated[
+        list[str] | None,
+        Option(
+            metavar="METRIC=DROP",
+            help="The drop to allow; may repeat. Naming fit_seconds, peak_memory_mb or peak_gpu_mb "
+            "makes growth by more than that share fail.",
+            show_default="0.01",
+        ),
+    ] = None,
+    experiment: Only = None,
+    dataset: Only = None,
+    method: Only = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Save what is printed.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
+) -> None:
+    """Gate on regressions. Exits 1 on a drop, or a failed, missing or incomparable cell."""
+    with plain_errors():
+        comparison = benchkit.compare(
+            base,
+            new,
+            tolerances=dict(map(_tolerance, tolerance or ())),
+            experiments=experiment or (),
+            datasets=dataset or (),
+            methods=method or (),
+        )
+        print(comparison.markdown(), end="")
+        for path, render in [(markdown, comparison.markdown), (junit, comparison.junit)]:
+            if path:
+                write_text(path, render())
+    raise typer.Exit(0 if comparison.passed else 1)
+
+
+def _tolerance(text: str) -> tuple[str, float]:
+    metric, _, drop = text.strip().partition("=")
+    try:
+        return metric, float(drop.removesuffix("%")) / (100 if drop.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"--tolerance takes METRIC=DROP, such as auc=0.02, not {text!r}") from None
+
+
+@cache_app.callback(invoke_without_command=True)
+def show_cache(context: typer.Context) -> None:
+    """Show the size of the cache of fits and scores, or prune it."""
+    if context.invoked_subcommand is None:
+        from .._engine.cache import Cache
+
+        with plain_errors():
+            cache = Cache()
+            entries = cache.entries()
+            print(f"{cache.root}: {size_text(sum(entry.size for entry in entries))}")
+            for kind in ("fits", "scores"):
+                sizes = [entry.size for entry in entries if entry.kind == kind]
+                print(f"  {len(sizes):,} {kind}, {size_text(sum(sizes))}")
+
+
+@cache_app.command()
+def prune(
+    older_than: Annotated[
+        float | None, Option(min=0, metavar="DAYS", help="Delete what has been unused this long.")
+    ] = None,
+    max_size: Annotated[
+        str | None, Option(metavar="SIZE", help="Keep the most recently used, such as 2GB.")
+    ] = None,
+) -> None:
+    """Delete entries: by default, those unused for 30 days. Results folders lose nothing."""
+    from .._engine.cache import Cache
+
+    with plain_errors():
+        most = math.inf if max_size is None else parse_size(max_size, "--max-size")
+        if older_than is None:
+            older_than = _USUAL_DAYS if max_size is None else math.inf
+        deleted = Cache().prune(older_than, most)
+        print(f"deleted {len(deleted):,} entries, {size_text(sum(e.size for e in deleted))}")

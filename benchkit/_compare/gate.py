@@ -1,0 +1,124 @@
+"""Deciding which differences between paired records are regressions."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from .._errors import InputError
+from .._names import match
+from .._registry import Registry
+from .._results.records import Record
+from .._results.statistics import LEVEL, holm, paired_p
+from .findings import Finding
+from .pairing import Pair
+
+TOLERANCE = 0.01
+FEWEST_SEEDS = 5  # with four, even a drop on every seed is a one-in-sixteen chance
+COSTS = {"fit_seconds": 0.1, "peak_memory_mb": 50, "peak_gpu_mb": 50}
+"""Each with the growth that is too small to measure."""
+_WARNING_GROWTH = 0.25
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class _Change:
+    about: Finding
+    drops: np.ndarray
+    """Per seed. For a cost, its growth as a share of the base's mean."""
+    tolerance: float
+    gates: bool
+
+    @property
+    def testable(self) -> bool:
+        # What came out the same on every seed can raise no alarm, so it costs the others no power.
+        return len(self.drops) >= FEWEST_SEEDS and abs(self.drops).max() > _ROUNDING
+
+
+def judge(paired: Sequence[Pair | Finding], tolerances: Mapping[str, float]) -> list[Finding]:
+    pairs = [pair for pair in paired if isinstance(pair, Pair)]
+    limits = _checked(tolerances, pairs)
+    found = [item for pair in pairs for item in _changes(pair, limits)]
+    findings = [item for item in [*paired, *found] if isinstance(item, Finding)]
+    for gates in (True, False):  # two families, so that timings weaken no test of a score
+        changes = [c for c in found if isinstance(c, _Change) and c.gates == gates]
+        p = iter(holm(paired_p([list(c.drops) for c in changes if c.testable], "greater")))
+        findings += [_verdict(c, float(next(p)) if c.testable else None) for c in changes]
+    return findings
+
+
+def _checked(tolerances: Mapping[str, float], pairs: Sequence[Pair]) -> dict[str, float]:
+    metrics = [row["metric"] for pair in pairs for row in pair.base[0].results]
+    for name, value in tolerances.items():
+        if not 0 <= value < math.inf:
+            raise InputError(f"the tolerance of {name} must be a number from 0 up, not {value}")
+    if not pairs:
+        return {}
+    return {match(name, [*metrics, *COSTS], "metric"): x for name, x in tolerances.items()}
+
+
+def _changes(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[_Change | Finding]:
+    if pair.about.verdict != "ok":
+        yield pair.about
+    for metric in dict.fromkeys(row["metric"] for record in pair.base for row in record.results):
+        about = replace(pair.about, verdict="ok", detail="", metric=metric)
+        base, new = (_scores(records, metric) for records in (pair.base, pair.new))
+        base, new = base[~np.isnan(base)], new[~np.isnan(base)]
+        if np.isnan(new).any():
+            yield replace(about, verdict="missing", detail="the new run does not give this metric")
+            continue
+        drops = (base - new) * (-1 if _better(pair, metric) == "min" else 1)
+        yield _Change(_measured(about, base, new), drops, tolerances.get(metric, TOLERANCE), True)
+    for cost, too_small in COSTS.items():
+        about = replace(pair.about, verdict="ok", detail="", metric=cost)
+        base, new = (np.array([float(r[cost] or "nan") for r in s]) for s in (pair.base, pair.new))
+        if np.isnan([base, new]).any() or not base.any():
+            continue
+        if pair.like_hardware:
+            tolerance = max(tolerances.get(cost, _WARNING_GROWTH), too_small / base.mean())
+            growth = (new - base) / base.mean()
+            yield _Change(_measured(about, base, new), growth, tolerance, cost in tolerances)
+        else:
+            yield replace(about, verdict="not compared", detail="the hardware or threads differ")
+
+
+def _measured(about: Finding, base: np.ndarray, new: np.ndarray) -> Finding:
+    return replace(about, base=float(base.mean()), new=float(new.mean()), seeds=len(base))
+
+
+def _scores(records: Sequence[Record], metric: str) -> np.ndarray:
+    values = ({row["metric"]: row["value"] for row in record.results} for record in records)
+    return np.array([float(by_metric.get(metric) or "nan") for by_metric in values])
+
+
+def _better(pair: Pair, metric: str) -> str:
+    rows = (row for record in (*pair.base, *pair.new) for row in record.results)
+    stored = next((row["better"] for row in rows if row["metric"] == metric and row["better"]), "")
+    # Format 1 does not store it.
+    if better := stored or getattr(_tasks().get(pair.task), "metrics", {}).get(metric):
+        return str(better)
+    raise InputError(
+        f"neither folder says whether more or less {metric} is better, and the task {pair.task} "
+        "is not installed: run one of them again with --no-cache"
+    )
+
+
+@cache
+def _tasks() -> Mapping[str, type]:
+    return Registry().classes["task"]
+
+
+def _verdict(change: _Change, p: float | None) -> Finding:
+    about, drop = replace(change.about, p=p), float(change.drops.mean())
+    is_cost = about.metric in COSTS
+    if drop <= change.tolerance + _ROUNDING:
+        return replace(about, verdict="better" if -drop > change.tolerance else "ok")
+    size = f"up {drop:.0%}, over {change.tolerance:.0%}" if is_cost else ""
+    size = size or f"worse by {drop:.3g}, over {change.tolerance:g}"
+    if p is not None and p >= LEVEL:
+        verdict = "unsupported drop" if change.gates else "ok"
+        return replace(about, verdict=verdict, detail=f"{size}, but within seed noise")
+    basis = "" if p is not None else "; too few seeds for a test"
+    return replace(about, verdict="regression" if change.gates else "costlier", detail=size + basis)

@@ -1,0 +1,152 @@
+"""A real cluster of two workers, on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchkit import InputError
+
+from .conftest import COMMAND, gone, numbers, rows, run, wait_for, write_suite
+
+distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
+
+TRAVELLER = """
+import os, time
+from dataclasses import dataclass
+from pathlib import Path
+import benchkit
+
+@dataclass(frozen=True)
+class Traveller(benchkit.Method):
+    name = "traveller"
+    gate: str = ""
+
+    def embed(self, graph, context):
+        from kit import scale
+        if self.gate:
+            Path(self.gate, f"at-{os.getpid()}").touch()
+        while self.gate and not Path(self.gate, "open").exists():
+            time.sleep(0.02)
+        context.log(shipped="dask" in __file__ and "dask" in scale.__file__)
+        return graph.features * scale.FACTOR
+
+@benchkit.hookimpl
+def benchkit_methods():
+    return [Traveller]
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        processes=True,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=str(tmp_path_factory.mktemp("dask")),
+    ) as cluster:
+        yield cluster
+
+
+def suite_with_a_traveller(*others, tasks=("contrary",), **parameters):
+    Path("kit").mkdir()
+    Path("kit/__init__.py").touch()
+    Path("kit/scale.py").write_text("FACTOR = 2\n")
+    Path("traveller.py").write_text(TRAVELLER)
+    write_suite([*others, {"name": "traveller", **parameters}], tasks, seeds=2)
+
+
+def at_the_gate():
+    wait_for(lambda: any(Path().glob("at-*")))
+    return psutil.Process(int(next(Path().glob("at-*")).name[3:]))
+
+
+def test_the_numbers_are_a_local_runs_though_a_worker_is_killed(cluster):
+    dgi = {"name": "dgi", "dim": 4, "select": {"epochs": [3, 9]}}
+    crash = {"name": "faulty", "fault": "segfault"}
+    suite_with_a_traveller(dgi, crash, tasks=["contrary", "link-prediction"], gate=str(Path.cwd()))
+    Path("theirs.txt").write_text("120 1\n" + "".join(f"{i} {i + 1}\n" for i in range(120)))
+    text = Path("s.yaml").read_text()
+    Path("s.yaml").write_text(text.replace("name: e", "name: e\n  embeddings: [theirs.txt]"))
+    options = {"plugins": ["traveller.py"], "cache": False}
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(run, scheduler=cluster.scheduler_address, jobs=None, **options)
+        try:
+            child = at_the_gate()
+            child.parent().kill()
+            wait_for(lambda: gone(child))
+        finally:
+            Path("open").touch()
+    results = running.result()
+    found = rows(results, "error")
+    assert set(found.status["faulty"]) == {"error"}
+    assert set(found.status.drop("faulty")) == {"ok"}
+    assert json.loads(found.log["traveller"].iloc[0]) == {"shipped": 1}
+    assert numbers(results) == numbers(run(out="local", **options))
+    # The whole graph and link prediction's, at two seeds.
+    log = cluster.scheduler.transition_log
+    assert len({step.key for step in log if step.key.startswith("graph-")}) == 4
+
+
+def test_a_killed_client_leaves_no_job_running(cluster):
+    suite_with_a_traveller(gate=str(Path.cwd()))
+    arguments = ["--plugin", "traveller.py", "--scheduler", cluster.scheduler_address]
+    with subprocess.Popen([*COMMAND, "run", "s.yaml", "--seeds", "1", *arguments]) as client:
+        try:
+            child = at_the_gate()
+        finally:
+            client.kill()
+    wait_for(lambda: gone(child))
+
+
+def test_what_cannot_be_had_is_an_error_and_no_wait(cluster, monkeypatch):
+    write_suite(["sketch"])
+    with pytest.raises(InputError, match="no worker that was started with --resources GPU=1"):
+        run(scheduler=cluster.scheduler_address, device="cuda")
+    monkeypatch.setattr("benchkit._cluster.pool._CONNECT_SECONDS", 0.5)
+    with socket.socket() as unused, pytest.raises(InputError, match="cannot reach a scheduler"):
+        unused.bind(("127.0.0.1", 0))
+        run(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_workers_with_other_libraries_are_refused(cluster, monkeypatch):
+    from benchkit._cluster import shipment
+
+    versions = shipment.public_versions() | {"numpy": "0.1"}
+    monkeypatch.setattr(shipment, "public_versions", lambda: versions)
+    write_suite(["sketch"])
+    with pytest.raises(InputError, match=r"a worker has numpy .*, but this machine has 0\.1"):
+        run(scheduler=cluster.scheduler_address)
+    assert not Path("results").exists()
+
+
+def test_each_gpu_worker_takes_a_card_of_its_own():
+    """With stand-ins for two cards."""
+    code = """
+from benchkit._cluster import remote
+remote._visible_cards = lambda: [("4", "first"), ("7", "second")]
+try:
+    print(remote.own_card()[0], remote.own_card()[0], flush=True)
+except ValueError as error:
+    print(error, flush=True)
+input()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    environment = os.environ | {"TMPDIR": str(Path.cwd())}
+    workers = [
+        subprocess.Popen([sys.executable, "-c", code], env=environment, **pipes) for _ in "abc"
+    ]
+    said = sorted(worker.stdout.readline().strip() for worker in workers)
+    for worker in workers:
+        worker.communicate("\n")
+    assert said[:2] == ["4 4", "7 7"]
+    assert "Start one GPU worker for each card" in said[2]

@@ -1,0 +1,77 @@
+"""Every format that was released opens, whole."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import benchkit
+from benchkit import InputError
+from benchkit._results.store import FORMAT_VERSION, Store
+
+from ..helpers import command
+
+HERE = Path(__file__).parent
+VERSIONS = range(1, FORMAT_VERSION + 1)
+
+
+def copy_of(version, name="stored"):
+    return Path(shutil.copytree(HERE / f"format-{version}", name))
+
+
+def table(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_api_opens_it_and_changes_nothing(version):
+    stored = copy_of(version)
+    before = {path: path.read_bytes() for path in stored.glob("*.*")}
+    assert json.loads(before[stored / "run.json"])["format_version"] == version
+    frame = benchkit.load_results(stored).frame()
+    written = table(stored / "results.csv")
+    assert frame.value.dropna().tolist() == [float(r["value"]) for r in written if r["value"]]
+    assert set(frame.data) == {"83e1097d74ebbf4d"}
+    assert {path: path.read_bytes() for path in stored.glob("*.*")} == before
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_saving_it_in_todays_format_keeps_every_value(version):
+    stored = copy_of(version)
+    before = Store(stored)
+    before.save()
+    for name in ("results.csv", "trials.csv"):
+        pairs = zip(table(HERE / f"format-{version}" / name), table(stored / name), strict=True)
+        assert all(old.items() <= new.items() for old, new in pairs)
+    after = Store(stored)
+    assert (after.records, after.runs) == (before.records, before.runs)
+    assert len(after.rows("splits")) >= 20
+
+
+@pytest.mark.parametrize("new", VERSIONS)
+@pytest.mark.parametrize("base", VERSIONS)
+def test_compare_opens_it(base, new):
+    said = command(f"compare {copy_of(base, 'a')} {copy_of(new, 'b')} --method spectral")
+    assert "passed\n\nok: 6." in said
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("run.json", lambda _: b'{"format_version": 99}', "format 99 need a newer benchkit"),
+        ("run.json", lambda content: content[:50], "run.json: not as benchkit wrote it"),
+        ("run.json", lambda c: c.replace(b'"suite"', b'"x"'), "run.json: not as benchkit wrote it"),
+        ("results.csv", lambda c: c.replace(b",", b";"), "results.csv:1: .*comma-separated"),
+        ("results.csv", lambda content: content[:-40], "results.csv:19: "),
+        ("splits.csv.gz", lambda content: content[:-30], "splits.csv.gz"),
+    ],
+)
+def test_a_folder_that_cannot_be_read_is_refused_by_name(name, damage, message):
+    stored = copy_of(1)
+    (stored / name).write_bytes(damage((stored / name).read_bytes()))
+    with pytest.raises(InputError, match=message):
+        benchkit.load_results(stored)
+    assert name in command(f"compare {stored} {stored}", 2)
