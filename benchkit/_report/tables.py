@@ -8,8 +8,9 @@ from .._suite.model import Cell, Experiment
 
 LEGEND = (
     "Test scores: mean ± standard deviation over seeds. Controls learn nothing, and references "
-    "use no embedding. [n=k]: k seeds, not the experiment's number. [stale]: made with code, "
-    "data or settings that have changed since."
+    "use no embedding. Supervised methods learn from each split's training and validation labels. "
+    "[n=k]: k seeds, not the experiment's number. [stale]: made with code, data or settings that "
+    "have changed since."
 )
 
 

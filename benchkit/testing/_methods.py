@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 import numpy as np
 
 from .._digest import digest
-from .._engine.fitting import checked_output, epochs_of, fit_once
+from .._engine.fitting import checked_output, epochs_of, fit_once, output_of
 from .._engine.inputs import graph_for, seed_everything
 from .._errors import InputError
 from ..graph import Graph
-from ..method import Context, Embedding, Method
+from ..method import Context, Embedding, Labels, Method, Supervised
 from ._shared import BLOCKS, Checks, NotApplicable, easy_blocks
 
 _FEW_EPOCHS = 20
@@ -22,10 +22,22 @@ def _brief(method: Method) -> Method:
     return replace(method, epochs=_FEW_EPOCHS) if long else method  # type: ignore[call-arg]
 
 
+def _labels_for(method: Method, classes: np.ndarray) -> Labels | None:
+    """A supervised method learns from the even nodes; the odd ones are kept for the test."""
+    if not isinstance(method, Supervised):
+        return None
+    flags, nodes = np.eye(BLOCKS, dtype=bool)[classes], np.arange(len(classes))
+    return Labels(nodes[::4], flags[::4], nodes[2::4], flags[2::4])
+
+
+def _any_labels(method: Method, graph: Graph) -> Labels | None:
+    return _labels_for(method, np.arange(graph.num_nodes) // 4 % BLOCKS)
+
+
 def _raw(method: Method) -> tuple[Embedding, Graph]:
     graph = graph_for(method, easy_blocks(40).graph)
     seed_everything(0)
-    output = _brief(method).embed(graph, Context())
+    output = output_of(_brief(method), graph, Context(), _any_labels(method, graph))
     return output if isinstance(output, Embedding) else Embedding(output), graph
 
 
@@ -33,7 +45,7 @@ def _shape(method: Method) -> None:
     output, graph = _raw(method)
     vectors = output.vectors
     finite = np.nan_to_num(vectors) if isinstance(vectors, np.ndarray) else vectors
-    checked_output(Embedding(finite, output.communities), method, graph)
+    checked_output(Embedding(finite, output.communities), method, graph, _any_labels(method, graph))
 
 
 def _finite(method: Method) -> str | None:
@@ -53,7 +65,8 @@ def _input_unchanged(method: Method) -> str | None:
 
 
 def _fits(method: Method, edges: list[tuple[int, int]], nodes: int) -> None:
-    fit_once(_brief(method), Graph.from_edges(edges, nodes), Context())
+    graph = Graph.from_edges(edges, nodes)
+    fit_once(_brief(method), graph, Context(), labels=_any_labels(method, graph))
 
 
 def _ring(nodes: range) -> list[tuple[int, int]]:
@@ -78,9 +91,13 @@ def _beats_chance(method: Method) -> str | None:
         raise NotApplicable("a control need not")
     data = easy_blocks()
     assert data.labels is not None
-    x = normalize(fit_once(method, data.graph, Context())[0].embedding.vectors)
-    probe = LogisticRegression(C=16, max_iter=1000).fit(x[::2], data.labels[::2])
-    accuracy = probe.score(x[1::2], data.labels[1::2])
+    visible = _labels_for(method, data.labels)
+    x = normalize(fit_once(method, data.graph, Context(), labels=visible)[0].embedding.vectors)
+    if visible:
+        guesses = x.argmax(axis=1)
+    else:
+        guesses = LogisticRegression(C=16, max_iter=1000).fit(x[::2], data.labels[::2]).predict(x)
+    accuracy = np.mean(guesses[1::2] == data.labels[1::2])
     if accuracy > _CLEARLY_ABOVE_CHANCE:
         return None
     return (

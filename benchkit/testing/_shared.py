@@ -19,11 +19,12 @@ class NotApplicable(Exception):
 
 
 def easy_blocks(size: int = 100) -> Data:
-    """Four clear communities, in shuffled order, with features that hint at them."""
+    """Four clear communities, in shuffled order, with features and a text that hint at them."""
     rng = np.random.default_rng(0)
     labels = rng.permutation(np.arange(BLOCKS * size) % BLOCKS)
     chances = np.where(np.eye(BLOCKS, dtype=bool), 15 / size, 0.5 / size)
     drawn = rng.random((len(labels), len(labels))) < chances[labels][:, labels]
     features = np.eye(BLOCKS, 16)[labels] + rng.random((len(labels), 16))
     graph = Graph(np.triu(drawn), features)
-    return Data(graph, labels, extras={"block_probabilities": chances})
+    text = np.array([rng.choice(np.flatnonzero(labels == i % BLOCKS), 200) for i in range(100)])
+    return Data(graph, labels, extras={"block_probabilities": chances, "held_out_text": text})

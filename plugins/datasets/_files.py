@@ -26,6 +26,7 @@ _SOURCES = {
         "yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data"
     ),
 }
+_ELSEWHERE = {"text8/text8.zip": "http://mattmahoney.net/dc/text8.zip"}
 
 
 def data_folder() -> Path:
@@ -39,7 +40,7 @@ def verified(files: Sequence[str]) -> list[io.BytesIO]:
     download_error = None
     for file in files:
         path = data_folder() / file
-        address = f"{_HOST}/{_SOURCES[path.parent.name]}/{path.name}"
+        address = _ELSEWHERE.get(file) or f"{_HOST}/{_SOURCES[path.parent.name]}/{path.name}"
         checksum = CHECKSUMS[path.parent.name][path.name]
         if not path.exists() and not download_error:
             download_error = _download(address, checksum, path)

@@ -20,16 +20,21 @@ def start(*arguments):
     )
 
 
-def test_a_method_that_dies_hangs_or_swells_costs_its_own_cell():
-    expected = {
+@pytest.mark.parametrize(
+    ("limit", "victim"),
+    [
+        ({"timeout": 3}, {"hang": ("timeout", "the limit of 3 s", "in misbehave")}),
+        ({"memory_limit": "1.2GB"}, {"hog": ("oom", "over the limit of 1.2 GB", "")}),
+    ],
+)
+def test_a_method_that_dies_hangs_or_swells_costs_its_own_cell(limit, victim):
+    expected = victim | {
         "raise": ("error", "RuntimeError: on purpose", "in embed"),
         "segfault": ("error", "Segmentation fault", "in misbehave"),
-        "hang": ("timeout", "the limit of 3 s", "in misbehave"),
-        "hog": ("oom", "over the limit of 1.2 GB", ""),
     }
     faulty = [{"name": "faulty", "label": fault, "fault": fault} for fault in expected]
     write_suite([*faulty, {"name": "sketch", "sweep": {"dim": [2, 3]}}], ["contrary"])
-    found = rows(run(jobs=2, timeout=3, memory_limit="1.2GB"), "error")
+    found = rows(run(jobs=2, **limit), "error")
     assert found.status["sketch"].tolist() == ["ok", "ok"]
     for fault, (status, reason, where) in expected.items():
         assert found.status[fault] == status

@@ -55,7 +55,7 @@ def test_saving_it_in_todays_format_keeps_every_value(version):
 @pytest.mark.parametrize("base", VERSIONS)
 def test_compare_opens_it(base, new):
     said = command(f"compare {copy_of(base, 'a')} {copy_of(new, 'b')} --method spectral")
-    assert "passed\n\nok: 6." in said
+    assert "passed\n\nok: 6, skipped: 1." in said
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from pathlib import Path
 from ..helpers import saved
 
 
-def test_a_plugins_author_gets_time_and_scores():
+def test_a_plugins_author_gets_time_and_scores(monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # under which nothing is timed
+    monkeypatch.delenv("PYTEST_XDIST_WORKER_COUNT", raising=False)
     saved("test_mine.py", """
 def test_it(benchmark_method):
     assert benchmark_method("random", "sbm", "link-prediction", rounds=2)["auc"] < 0.6

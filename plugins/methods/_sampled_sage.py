@@ -1,0 +1,62 @@
+"""GraphSAGE's encoder in DGL, on sampled neighbourhoods."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+import benchkit
+
+from ._tensors import matrix_on
+
+os.environ.setdefault("DGLBACKEND", "pytorch")  # or DGL writes a file into the home folder
+try:
+    import dgl
+except ModuleNotFoundError:
+    raise benchkit.Skip("needs DGL: pip install '.[dgl]' in benchkit's folder") from None
+
+_NODES_AT_ONCE = 4096
+
+
+class Encoder(torch.nn.Module):
+    def __init__(
+        self, graph: benchkit.Graph, x: Any, dim: int, fanouts: Sequence[int], context: Any
+    ) -> None:
+        super().__init__()
+        dgl.seed(context.seed)  # DGL has a generator of its own
+        ends = (torch.tensor(end, dtype=torch.int64) for end in graph.adjacency.nonzero())
+        self._graph = dgl.graph(tuple(ends), num_nodes=graph.num_nodes)
+        try:
+            self.device = str(dgl.graph(([0], [0])).to(context.device).device)
+        except dgl.DGLError:  # PyPI's build is for the CPU only
+            self.device = "cpu"
+        # SAGEConv maps before it averages only if that narrows the rows; else they must be dense.
+        narrows = x.shape[1] > dim
+        self._x = x.toarray() if sp.issparse(x) and not narrows else x
+        self._samplers = [
+            dgl.dataloading.NeighborSampler(f) for f in ([-1] * len(fanouts), fanouts)
+        ]
+        widths = [x.shape[1]] + [dim] * (len(fanouts) - 1)
+        self.layers = torch.nn.ModuleList(dgl.nn.SAGEConv(w, dim, "mean") for w in widths)
+        self.to(self.device)
+
+    def forward(self, nodes: np.ndarray) -> Tensor:
+        """Unit rows for distinct nodes: from samples in training, else from all neighbours."""
+        inputs, _, blocks = self._samplers[self.training].sample(self._graph, torch.tensor(nodes))
+        rows = self._x[inputs.numpy()]
+        h: Any = tuple(matrix_on(r, self.device) for r in (rows, rows[: blocks[0].num_dst_nodes()]))
+        if not blocks[0].num_edges():  # DGL's stand-in for the mean would take the sparse layout
+            h = tuple(part.to_dense() for part in h)
+        for index, (layer, block) in enumerate(zip(self.layers, blocks, strict=True)):
+            h = layer(block.to(self.device), h.relu() if index else h)
+        return normalize(h)
+
+    def everything(self) -> np.ndarray:
+        n = self._graph.num_nodes()
+        chunks = np.split(np.arange(n), range(_NODES_AT_ONCE, n, _NODES_AT_ONCE))
+        return np.vstack([self(nodes).numpy(force=True) for nodes in chunks])

@@ -1,0 +1,58 @@
+"""GAE and VGAE: Kipf and Welling, "Variational Graph Auto-Encoders", 2016."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@dataclass(frozen=True)
+class GraphAutoEncoder(benchkit.Method):
+    """Graph auto-encoder: inner products of the vectors reconstruct the edges."""
+
+    name = "gae"
+    needs_features = True
+    depends = ("torch_geometric",)
+    variational: ClassVar[bool] = False
+
+    dim: PositiveInt = 16
+    hidden: PositiveInt | None = None
+    """None: twice `dim`."""
+    epochs: NonNegativeInt = 200
+    lr: PositiveFloat = 0.01
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        from torch_geometric.nn import GAE, VGAE
+
+        from ._autoencoder import Encoder
+
+        hidden = self.hidden or 2 * self.dim
+        encoder = Encoder(graph, hidden, self.dim, self.variational, context.device)
+        model = (VGAE if self.variational else GAE)(encoder).to(context.device)
+
+        def loss() -> "Tensor":
+            reconstruction = encoder.reconstruction_loss(model, model.encode())
+            return reconstruction + (model.kl_loss() / graph.num_nodes if self.variational else 0)
+
+        def output() -> benchkit.Embedding:
+            return benchkit.Embedding(model.encode().numpy(force=True))
+
+        return nn.train(model, loss, output, context, epochs=self.epochs, lr=self.lr)
+
+
+class VariationalAutoEncoder(GraphAutoEncoder):
+    """Variational graph auto-encoder: GAE on draws from a Gaussian per node, with a KL penalty."""
+
+    name = "vgae"
+    variational = True
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [GraphAutoEncoder, VariationalAutoEncoder]

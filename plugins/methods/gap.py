@@ -1,0 +1,48 @@
+"""GAP: Nazi et al., "GAP: Generalizable Approximate Graph Partitioning Framework", 2019."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@dataclass(frozen=True)
+class GAP(benchkit.Method):
+    """Minimises the expected normalised cut of soft partitions, and keeps them equally large."""
+
+    name = "gap"
+    needs_features = True
+
+    dim: PositiveInt = 128
+    balance: NonNegativeFloat = 1.0
+    epochs: NonNegativeInt = 3000
+    lr: PositiveFloat = 0.001
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        from ._normcut import normcut
+
+        encoder = nn.GCN(graph.adjacency, graph.features, self.dim, context.device)
+        cuts = nn.Cuts(graph.adjacency, context.device)
+
+        def loss() -> "Tensor":
+            y = encoder().softmax(1)
+            # The paper's Σ (size - n/g)² grows as n², so sizes are measured in units of n/g.
+            sizes = y.sum(0) * (self.dim / graph.num_nodes)
+            return normcut(y, cuts) + self.balance * (sizes - 1).square().sum()
+
+        def output() -> benchkit.Embedding:
+            logits = encoder().numpy(force=True)
+            return benchkit.Embedding(logits, [logits.argmax(axis=1)])
+
+        return nn.train(encoder, loss, output, context, epochs=self.epochs, lr=self.lr)
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [GAP]

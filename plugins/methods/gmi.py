@@ -1,0 +1,81 @@
+"""GMI: Peng et al., "Graph Representation Learning via Graphical Mutual Information...", 2020."""
+
+from dataclasses import dataclass
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+from .._rows import Norm, scale_rows
+
+
+@dataclass(frozen=True)
+class GMI(benchkit.Method):
+    """A node's vector must tell its own features (α), its neighbours' (β) and its edges (γ)."""
+
+    name = "gmi"
+    needs_features = True
+
+    dim: PositiveInt = 512
+    depth: PositiveInt = 2
+    alpha: NonNegativeFloat = 0.8
+    beta: NonNegativeFloat = 1.0
+    gamma: NonNegativeFloat = 1.0
+    negatives: PositiveInt = 5
+    feature_norm: Norm = "l1"
+    epochs: NonNegativeInt = 550
+    lr: PositiveFloat = 0.001
+    patience: PositiveInt | None = 20
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        import torch
+        from torch import Tensor
+
+        from ._layers import Bilinear, Convolution, constant, contrast, pair_products
+        from ._tensors import looped_edges_on, random_pairs
+
+        device, n = context.device, graph.num_nodes
+        features = scale_rows(graph.features, self.feature_norm)
+        x, widths = constant(features, device), [features.shape[1]] + [self.dim] * (self.depth - 1)
+        spread = nn.normalized_adjacency(graph.adjacency)
+        layers = [Convolution(spread, width, self.dim, device) for width in widths]
+        own, near = Bilinear(widths[0], self.dim, device), Bilinear(self.dim, self.dim, device)
+        activation = torch.nn.PReLU(device=device)
+        mean = nn.SparseMatrix(scale_rows(graph.adjacency, "l1"), device)
+        edges, nodes = looped_edges_on(graph.adjacency, device), torch.arange(n, device=device)
+
+        def encode() -> tuple[Tensor, Tensor]:
+            h = layers[0](projected := x @ layers[0].weight)
+            for layer in layers[1:]:
+                h = layer(h @ layer.weight)
+            return h, projected
+
+        def information(given: Tensor, told: Tensor, bias: Tensor) -> Tensor:
+            others = torch.randint(n, (self.negatives * n,), device=device)
+            pairs = torch.stack([nodes.repeat(1 + self.negatives), torch.cat([nodes, others])])
+            scores = (pair_products(given, told, pairs) + bias).sigmoid()  # as in the authors' code
+            return contrast(scores[:n], scores[n:])
+
+        def loss() -> Tensor:
+            h, projected = encode()
+            of_own = information(h, x @ own.weight, own.bias)
+            of_near = information(activation(mean @ projected) @ near.weight, h, near.bias)
+            links = pair_products(h, h, torch.cat([edges, random_pairs(edges, n)], dim=1))
+            of_edges = contrast(*links.chunk(2)) / 2
+            return self.alpha * of_own + self.beta * of_near + self.gamma * of_edges
+
+        return nn.train(
+            torch.nn.ModuleList([*layers, own, near, activation]),
+            loss,
+            lambda: benchkit.Embedding(encode()[0].numpy(force=True)),
+            context,
+            epochs=self.epochs,
+            lr=self.lr,
+            patience=self.patience,
+        )
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [GMI]

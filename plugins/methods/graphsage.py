@@ -1,0 +1,67 @@
+"""GraphSAGE: Hamilton et al., "Inductive Representation Learning on Large Graphs", NeurIPS 2017."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+from .._rows import Norm, scale_rows
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_WALKS = 50
+
+
+@dataclass(frozen=True)
+class GraphSAGE(benchkit.Method):
+    """Unsupervised GraphSAGE: nodes that share a short walk get like vectors. Needs DGL."""
+
+    name = "graphsage"
+    needs_features = True
+    depends = ("dgl",)
+
+    dim: PositiveInt = 256
+    fanouts: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (10, 25)
+    batch: PositiveInt = 512
+    length: Annotated[int, Field(ge=2)] = 5
+    negatives: PositiveInt = 20
+    feature_norm: Norm = "none"
+    epochs: NonNegativeInt = 200
+    """Minibatches."""
+    lr: PositiveFloat = 0.001
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        from torch.nn.functional import softplus
+
+        from ._sampled_sage import Encoder
+
+        features = scale_rows(graph.features, self.feature_norm)
+        rng = np.random.default_rng(context.seed)
+        encoder = Encoder(graph, features, self.dim, list(self.fanouts), context)
+        walks = nn.random_walks(graph.adjacency, _WALKS, self.length, rng)
+        walks = np.where(walks < 0, walks[:, :1], walks)  # a node without edges is its own context
+        noise = np.diff(graph.adjacency.indptr).clip(min=1) ** 0.75
+        noise = noise.cumsum() / noise.sum()
+
+        def loss() -> "Tensor":
+            rows = rng.integers(len(walks), size=self.batch)
+            near = walks[rows, rng.integers(1, self.length, self.batch)]
+            far = np.searchsorted(noise[:-1], rng.random(self.negatives))
+            nodes, places = np.unique(np.hstack([walks[rows, 0], near, far]), return_inverse=True)
+            u, v, others = encoder(nodes)[places].split([self.batch, self.batch, self.negatives])
+            return (softplus(-(u * v).sum(1)) + softplus(u @ others.T).sum(1)).mean()
+
+        def output() -> benchkit.Embedding:
+            return benchkit.Embedding(encoder.everything())
+
+        return nn.train(encoder, loss, output, context, epochs=self.epochs, lr=self.lr)
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [GraphSAGE]

@@ -1,0 +1,85 @@
+"""MVGRL: Hassani and Khasahmadi, "Contrastive Multi-View Representation Learning on Graphs"."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import scipy.sparse as sp
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+import benchkit
+from benchkit import nn
+
+from .._rows import Norm, scale_rows
+
+_ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class MVGRL(benchkit.Method):
+    """DGI across two views: nodes of the graph against a summary of its diffusion, and back."""
+
+    name = "mvgrl"
+    needs_features = True
+
+    dim: PositiveInt = 512
+    teleport: Annotated[float, Field(ge=0.01, le=1)] = 0.2
+    threshold: Annotated[float, Field(ge=1e-4, lt=1)] = 0.001
+    """Smaller entries of the diffusion are dropped, which keeps it sparse."""
+    feature_norm: Norm = "none"
+    epochs: NonNegativeInt = 3000
+    lr: PositiveFloat = 0.001
+    patience: PositiveInt | None = 20
+
+    def diffusion(self, adjacency: sp.csr_array) -> sp.csr_array:
+        """Personalised PageRank, α (I - (1 - α) Â)⁻¹, by its series."""
+        step, blocks = (1 - self.teleport) * nn.normalized_adjacency(adjacency), []
+        starts = self.teleport * sp.eye_array(adjacency.shape[0], format="csr")
+        for first in range(0, starts.shape[0], _ROWS_AT_ONCE):
+            start = rows = starts[first : first + _ROWS_AT_ONCE]
+            for _ in range(math.ceil(-math.log(self.threshold) / self.teleport)):
+                rows = start + rows @ step
+                rows.data[rows.data < self.threshold] = 0
+                rows.eliminate_zeros()
+            blocks.append(rows.astype(np.float32))
+        return sp.vstack(blocks, format="csr")
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        import torch
+
+        from ._layers import Bilinear, Convolution, constant, contrast
+
+        device, n = context.device, graph.num_nodes
+        features = scale_rows(graph.features, self.feature_norm)
+        x = constant(features, device)
+        spreads = nn.normalized_adjacency(graph.adjacency), self.diffusion(graph.adjacency)
+        views = [Convolution(spread, features.shape[1], self.dim, device) for spread in spreads]
+        discriminator = Bilinear(self.dim, self.dim, device)
+
+        def loss() -> torch.Tensor:
+            order, projected = torch.randperm(n, device=device), [x @ v.weight for v in views]
+            real = [view(z) for view, z in zip(views, projected, strict=True)]
+            fake = [
+                view(z.index_select(0, order)) for view, z in zip(views, projected, strict=True)
+            ]
+            others = [discriminator.weight @ h.mean(0).sigmoid() for h in reversed(real)]
+            real_scores, fake_scores = (
+                torch.cat([h @ s for h, s in zip(side, others, strict=True)]) + discriminator.bias
+                for side in (real, fake)
+            )
+            return contrast(real_scores, fake_scores) / 2
+
+        def output() -> benchkit.Embedding:
+            first, second = (view(x @ view.weight) for view in views)
+            return benchkit.Embedding((first + second).numpy(force=True))
+
+        model = torch.nn.ModuleList([*views, discriminator])
+        return nn.train(
+            model, loss, output, context, epochs=self.epochs, lr=self.lr, patience=self.patience
+        )
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [MVGRL]

@@ -1,0 +1,30 @@
+"""NMF: Lee and Seung, "Algorithms for Non-negative Matrix Factorization", NeurIPS 2000."""
+
+from dataclasses import dataclass
+
+from pydantic import PositiveInt
+
+import benchkit
+
+
+@dataclass(frozen=True)
+class NMF(benchkit.Method):
+    """The rows of W, where the adjacency is about WHᵀ and neither has a negative entry."""
+
+    name = "nmf"
+
+    dim: PositiveInt = 128
+    iterations: PositiveInt = 200
+
+    def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
+        from ._nmf import factorise
+
+        w, h = factorise(graph.adjacency, self.dim, self.iterations, context)
+        # A factor can move between a column of W and that of H: share it evenly.
+        vectors = (w * (h.norm(dim=0) / w.norm(dim=0)).sqrt()).numpy(force=True)
+        return benchkit.Embedding(vectors, [vectors.argmax(axis=1)])
+
+
+@benchkit.hookimpl
+def benchkit_methods() -> list[type[benchkit.Method]]:
+    return [NMF]

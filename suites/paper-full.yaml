@@ -1,0 +1,135 @@
+# The tables of both papers, with all their datasets and rivals, and GIC's selection.
+# It is meant for a GPU or a cluster: --dry-run gives its size. The figures have suites of their
+# own: dmc-batch, gic-dimension, gic-ablation, words, and the experiment sbm of paper.
+name: paper-full
+seeds: 2
+experiments:
+  - name: deep-mincut
+    description: >
+      Deep MinCut's Tables 2 and 3: 128 dimensions, 3,000 epochs, 50 splits with 10% of labels.
+      Wiki's nodes keep their first label only.
+    datasets: [cora, citeseer, pubmed, wiki]
+    defaults: {dim: 128}
+    methods:
+      - dmc
+      - gap
+      - nmf
+      - {name: danmf, layers: [256]}
+      - {name: dgi, epochs: 3000, patience: null}
+      - spectral
+      - deepwalk
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: classification, train: 0.1, repeats: 50, multi_label: first}
+      - {name: clustering, multi_label: first}
+    published:
+      - source: Deep MinCut, Table 2, which does not state its share of labels.
+        task: classification
+        metric: accuracy
+        values:
+          dmc: {cora: 0.839, citeseer: 0.713, pubmed: 0.833, wiki: 0.659}
+          gap: {cora: 0.768, citeseer: 0.663, pubmed: 0.754, wiki: 0.596}
+          danmf: {cora: 0.514, citeseer: 0.443, pubmed: 0.672, wiki: 0.485}
+          dgi: {cora: 0.813, citeseer: 0.711, pubmed: 0.835, wiki: 0.568}
+          spectral: {cora: 0.303, citeseer: 0.206, pubmed: 0.397, wiki: 0.581}
+          deepwalk: {cora: 0.670, citeseer: 0.479, pubmed: 0.722, wiki: 0.491}
+
+  - name: infoclust-classification
+    description: >
+      Graph InfoClust's Table 2: 64 dimensions, the largest component, 20 training and 30
+      validation nodes for each class, and 10 splits of each kind for each seed.
+    datasets:
+      - {name: cora, largest_component: true}
+      - {name: citeseer, largest_component: true}
+      - {name: pubmed, largest_component: true}
+      - {name: coauthor-cs, largest_component: true}
+      - {name: coauthor-physics, largest_component: true}
+      - {name: amazon-computers, largest_component: true}
+      - {name: amazon-photo, largest_component: true}
+    defaults: {dim: 64}
+    methods:
+      - &selected
+        name: gic
+        label: gic-selected
+        select: {alpha: [0.25, 0.5, 0.75], beta: [10, 100], clusters: [32, 128]}
+      - &plain {name: gic, label: gic-defaults}
+      - &dgi {name: dgi, patience: 50}
+      - gmi
+      - mvgrl
+      - cca-ssg
+      - graphsage
+      - gcn
+      - gat
+      - sage
+      - monet
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: classification, label: balanced, split: balanced, repeats: 10}
+      - {name: classification, label: imbalanced, split: imbalanced, repeats: 10}
+    published:
+      - &accuracy
+        source: Quoted by leaderboards that do not say which of the two splits it is for.
+        task: balanced
+        metric: accuracy
+        values:
+          gic-selected:
+            cora: [0.817, 0.015]
+            citeseer: [0.719, 0.014]
+            pubmed: [0.774, 0.019]
+            coauthor-cs: [0.894, 0.004]
+            amazon-computers: [0.815, 0.010]
+            amazon-photo: [0.904, 0.010]
+      - {<<: *accuracy, task: imbalanced}
+
+  - name: infoclust-links
+    description: >
+      Graph InfoClust's Table 4, at 16 dimensions. The auto-encoders are trained for the inner
+      product, and GIC is meant for the cosine, so both are shown.
+    datasets: &citations [cora, citeseer, pubmed]
+    defaults: {dim: 16}
+    methods: &unsupervised
+      - *selected
+      - *plain
+      - *dgi
+      - gmi
+      - mvgrl
+      - cca-ssg
+      - graphsage
+      - gae
+      - vgae
+      - argva
+      - danmf
+      - spectral
+      - deepwalk
+      - node2vec
+      - prone
+      - features
+      - propagated
+      - random
+    tasks:
+      - {name: link-prediction, label: cosine, scorer: cosine}
+      - {name: link-prediction, label: inner, scorer: inner}
+    published:
+      - &links
+        source: Graph InfoClust, quoted second-hand.
+        task: cosine
+        metric: auc
+        values: {gic-selected: {cora: 0.935, citeseer: 0.970, pubmed: 0.937}}
+      - <<: *links
+        metric: ap
+        values: {gic-selected: {cora: 0.933, citeseer: 0.968, pubmed: 0.935}}
+
+  - name: infoclust-clustering
+    description: >
+      Graph InfoClust's Table 5: k-means at 32 dimensions, with the settings that link prediction
+      chooses at that size.
+    datasets: *citations
+    defaults: {dim: 32}
+    methods: *unsupervised
+    tasks:
+      - {name: clustering, select_by: link-prediction}
+      - link-prediction
