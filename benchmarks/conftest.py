@@ -58,7 +58,13 @@ def load(plugin):
 
 
 @pytest.fixture
-def race(request, benchmark, context):
+def note(request):
+    """Add figures to the summary."""
+    return lambda figures: _RESULTS.append((request.node.name.removeprefix("test_"), figures))
+
+
+@pytest.fixture
+def race(note, benchmark, context):
     def timed(work, calls):
         start = time.perf_counter()
         for _ in range(calls):
@@ -88,7 +94,7 @@ def race(request, benchmark, context):
         for name in peers:
             ratios = [b / a for a, b in zip(times["benchkit"], times[name], strict=False)]
             notes |= {f"{name} ms": 1e3 * median(times[name]), f"× {name}": median(ratios)}
-        _RESULTS.append((request.node.name.removeprefix("test_"), notes))
+        note(notes)
         return notes
 
     return race
@@ -97,7 +103,7 @@ def race(request, benchmark, context):
 def pytest_terminal_summary(terminalreporter, config):
     if not _RESULTS:
         return
-    terminalreporter.section("beside the peers: medians")
+    terminalreporter.section("figures; beside a peer, medians")
     machine = hardware([_device(config)])
     terminalreporter.line(f"{machine}, threads: {config.getoption('--threads')}")
     for name, notes in _RESULTS:
