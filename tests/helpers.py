@@ -48,6 +48,15 @@ def easy_sbm(size=60):
     return load("sbm", communities=4, size=size, degree=12, mixing=0.1, features=16)
 
 
+def nested_sbm(blocks, groups, size=30):
+    """The graph, each node's block, and its block's group."""
+    block = np.arange(blocks).repeat(size)
+    group = block // (blocks // groups)
+    chance = np.select([block[:, None] == block, group[:, None] == group], [0.4, 0.04], 0.003)
+    drawn = np.triu(np.random.default_rng(0).random(chance.shape) < chance, 1)
+    return Graph.from_edges(np.argwhere(drawn), len(block)), block, group
+
+
 def embed(chosen, graph, seed=0, **context):
     seed_everything(seed)
     output = chosen.embed(graph_for(chosen, graph), Context(seed, **context))

@@ -43,7 +43,7 @@ def pack(launch: Launch, suite: Suite, registry: Registry) -> Shipment:
     """File plugins with their local modules, and the files that methods' parameters name."""
     cells = [cell for experiment in suite.experiments for cell in experiment.cells]
     methods = [m for entry in {cell.method for cell in cells} for m in entry.candidates]
-    used = {*map(type, methods), *(type(task) for cell in cells for task in cell.judges)}
+    used: set[Any] = {*map(type, methods), *(type(task) for cell in cells for task in cell.judges)}
     classes = [cls for cls in used if Path(registry.origins.get(cls, "")).is_file()]
     packages = [name for cls in classes for name in cls.depends if not is_installed(name)]
     ours = [Path(str(files(name))) for name in ("benchkit", "benchkit_plugins")]

@@ -39,5 +39,5 @@ def compare(
 ) -> Comparison:
     """Judge one results folder against another. The arguments are those of `benchkit compare`."""
     only = {"experiment": experiments, "dataset": datasets, "method": methods}
-    sides = (Side.of(Store.existing(Path(folder))) for folder in (base, new))
-    return Comparison(judge(pair_up(*sides, only=only), tolerances or {}))
+    before, after = (Side.of(Store.existing(Path(folder))) for folder in (base, new))
+    return Comparison(judge(pair_up(before, after, only=only), tolerances or {}))

@@ -39,8 +39,9 @@ class Side:
 
     def machine(self, record: Record) -> str | None:
         run = self.runs.get(record["run"])
-        known = run and "mixed" not in run["hardware"]
-        return json.dumps([run[k] for k in ("hardware", "device", "threads")]) if known else None
+        if not run or "mixed" in run["hardware"]:
+            return None
+        return json.dumps([run[key] for key in ("hardware", "device", "threads")])
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ _WATCH_SECONDS = 0.05
 _STARTING_SECONDS = 120  # for imports and the transfer of data, beyond the limit
 _GRACE_SECONDS = 0.2  # for the child to write where it hangs
 _KEPT_OUTPUT = 2**16
+_spawn: Callable[..., Any] = subprocess.Popen  # whose type makes every pipe optional
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Process:
         """`abandoned` is asked now and then whether the child should be ended."""
         self._limits, self._abandoned = launch.limits, abandoned
         own_path = [str(Path(entry).absolute()) for entry in sys.path]
-        self._child: Any = subprocess.Popen(
+        self._child = _spawn(
             [sys.executable, "-u", "-c", _SERVE, *launch.search_path, *own_path],
             stdin=PIPE,
             stdout=PIPE,
@@ -81,7 +82,7 @@ class Process:
             env={**os.environ, **launch.environment},
             start_new_session=True,  # Ctrl-C is the client's to act on
         )
-        self._guard: Any = subprocess.Popen(
+        self._guard = _spawn(
             [sys.executable, "-I", "-S", "-c", _GUARD, str(self._child.pid)],
             stdin=PIPE,
             start_new_session=True,

@@ -13,8 +13,8 @@ from .._results.summary import Summaries, Summary
 from .._suite.model import Cell, Experiment, Plot
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-_MARKERS = "osD^vP"
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MARKERS = "osD^vP"
 _PANELS_IN_A_ROW = 3
 
 _Lines = dict[tuple[str, str], dict[Any, Summary]]
@@ -73,7 +73,7 @@ def _draw_panel(axes: Axes, lines: _Lines) -> dict[str, Any]:
     handles: dict[str, Any] = {}
     for (dataset, method), points in lines.items():
         shade = datasets.index(dataset) if len(datasets) > 1 else methods.index(method)
-        colour, name = _COLOURS[shade % len(_COLOURS)], f"{method} on {dataset}"
+        colour, name = COLOURS[shade % len(COLOURS)], f"{method} on {dataset}"
         if None in points:
             handles[name] = axes.axhline(points[None].mean or 0, color=colour, linestyle="--")
             continue
@@ -83,7 +83,7 @@ def _draw_panel(axes: Axes, lines: _Lines) -> dict[str, Any]:
             [points[x].mean or 0 for x in xs],
             [points[x].std or 0 for x in xs],
             color=colour,
-            marker=_MARKERS[methods.index(method) % len(_MARKERS)],
+            marker=MARKERS[methods.index(method) % len(MARKERS)],
             capsize=2,
         )
     if numeric and ticks:

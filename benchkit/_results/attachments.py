@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from .._engine.evaluation import Verdict
+from .._errors import InputError
 from .._files import file_stem, write_text
-from .csvfile import as_text, write_lines
+from .csvfile import Row, as_text, read_csv, write_lines
 from .records import NAMES, Record, title_in
 
 _OURS = re.compile(r"logs/[\w-]+\.log|artefacts/[\w-]+\.csv")
@@ -31,6 +32,25 @@ def attach(record: Record, verdict: Verdict, replaced: Record | None, directory:
     for old in f"{replaced['log_file']} {replaced['artefacts']}".split() if replaced else ():
         if old not in logs + artefacts and _OURS.fullmatch(old):
             (directory / old).unlink(missing_ok=True)
+
+
+def artefacts_of(row: Row, directory: Path) -> dict[str, str]:
+    """The tables that are still there, by their task's name for them."""
+    paths = (path for path in row["artefacts"].split() if _OURS.fullmatch(path))
+    return {
+        Path(path).stem.rpartition("-seed0-")[2]: path
+        for path in paths
+        if (directory / path).is_file()
+    }
+
+
+def points_in(path: Path) -> list[Row]:
+    """None, unless the table has numbers under x and y."""
+    try:
+        rows = read_csv(path, ["x", "y", "label"], ["x", "y"], ["label"])
+    except InputError:
+        return []
+    return [row for row in rows if row["x"] and row["y"]]
 
 
 def failure_text(record: Record, verdict: Verdict) -> str:

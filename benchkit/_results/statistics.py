@@ -14,7 +14,7 @@ def paired_p(differences: Sequence[Sequence[float]], alternative: str) -> np.nda
     lengths = np.array(list(map(len, differences)))
     for length in np.unique(lengths):
         chosen = np.flatnonzero(lengths == length)
-        x = np.array([differences[i] for i in chosen])
+        x = np.array([differences[i] for i in chosen.tolist()])
         mean, error = x.mean(axis=1), stats.sem(x - x[:, :1], axis=1)
         with np.errstate(divide="ignore", invalid="ignore"):  # every seed may differ alike
             t = np.nan_to_num(mean / error)

@@ -50,7 +50,8 @@ class DANMF(benchkit.Method):
         from ._nmf import factorise
         from ._tensors import matrix_on
 
-        us, rest = [], graph.adjacency
+        us: list[Tensor] = []
+        rest = graph.adjacency
         for width in (*self.layers, self.dim):
             u, v = factorise(rest, width, self.pretraining, context)
             us, rest = [*us, u], v.T.numpy(force=True)

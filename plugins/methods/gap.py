@@ -34,7 +34,7 @@ class GAP(benchkit.Method):
             y = encoder().softmax(1)
             # The paper's Σ (size - n/g)² grows as n², so sizes are measured in units of n/g.
             sizes = y.sum(0) * (self.dim / graph.num_nodes)
-            return normcut(y, cuts) + self.balance * (sizes - 1).square().sum()
+            return normcut(*cuts.of(y)) + self.balance * (sizes - 1).square().sum()
 
         def output() -> benchkit.Embedding:
             logits = encoder().numpy(force=True)

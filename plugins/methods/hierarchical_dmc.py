@@ -12,6 +12,8 @@ from benchkit import nn
 if TYPE_CHECKING:
     from torch import Tensor
 
+_UPPER_NORM = 3  # unbounded upper logits would settle before the communities below them have
+
 
 @dataclass(frozen=True)
 class HierarchicalMinCut(benchkit.Method):
@@ -38,10 +40,25 @@ class HierarchicalMinCut(benchkit.Method):
         p = nn.gumbel_softmax(logits, self.temperature)
         return p.new_zeros(p.shape).scatter_(1, p.argmax(1, keepdim=True), 1) + (p - p.detach())
 
+    def loss(self, cuts: "nn.Cuts", first: "Tensor", *above: "Tensor") -> "Tensor":
+        """Of one-hot memberships. Cutting the quotient graph PᵀAP by Q is cutting A by PQ."""
+        from ._normcut import normcut
+
+        p = first
+        d, q = cuts.of(p)
+        total = normcut(d, q)
+        for up in above:
+            # A community's inner weight goes wherever it does. The quadratic form counts it by
+            # Q², whose gradient holds the community where it is: count it by Q, of equal value.
+            inner = d.detach() @ (up - up.square())
+            p = p @ up
+            d, q = cuts.of(p)
+            total = total + normcut(d + inner, q)
+        return total
+
     def embed(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Embedding:
         import torch
-
-        from ._normcut import normcut
+        from torch.nn.functional import normalize
 
         device, cuts = context.device, nn.Cuts(graph.adjacency, context.device)
         first = (
@@ -52,15 +69,17 @@ class HierarchicalMinCut(benchkit.Method):
         above = [nn.Lookup(*sizes, device) for sizes in pairwise([self.dim, *self.levels])]
         encoders = torch.nn.ModuleList([first, *above])
 
+        def logits() -> list["Tensor"]:
+            centred = (level() - level().mean(0) for level in above)
+            return [first(), *(_UPPER_NORM * normalize(level) for level in centred)]
+
         def loss() -> "Tensor":
-            # Cutting the quotient graph PᵀAP by Q is cutting A by PQ.
-            memberships = accumulate((self.sample(encoder()) for encoder in encoders), torch.matmul)
-            return torch.stack([normcut(level, cuts) for level in memberships]).sum()
+            return self.loss(cuts, *map(self.sample, logits()))
 
         def output() -> benchkit.Embedding:
-            logits = [encoder().numpy(force=True) for encoder in encoders]
-            parents = (level.argmax(axis=1) for level in logits)
-            return benchkit.Embedding(logits[0], list(accumulate(parents, lambda c, up: up[c])))
+            levels = [level.numpy(force=True) for level in logits()]
+            parents = (level.argmax(axis=1) for level in levels)
+            return benchkit.Embedding(levels[0], list(accumulate(parents, lambda c, up: up[c])))
 
         return nn.train(encoders, loss, output, context, epochs=self.epochs, lr=self.lr)
 

@@ -27,7 +27,7 @@ class MoNet(Network):
         from ._tensors import looped_edges_on
 
         def layer(before: int, after: int) -> Any:
-            mixture = GMMConv(before, after, 2, self.kernels, aggr="add", root_weight=False)
+            mixture = GMMConv(before, after, 2, self.kernels, root_weight=False)
             mixture.root = None  # which PyG reads, though it has not set it
             torch.nn.init.ones_(mixture.sigma)  # PyG's start can be near 0, and weigh nothing
             torch.nn.init.normal_(mixture.mu, std=0.1)

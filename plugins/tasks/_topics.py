@@ -49,9 +49,10 @@ def read_answers(path: Path, size: int) -> list[tuple[list[str], str]]:
     from bs4.dammit import UnicodeDammit
 
     try:
-        text = UnicodeDammit(path.read_bytes(), ["utf-8", "windows-1252"]).unicode_markup or ""
+        content = path.read_bytes()
     except OSError as error:
         raise benchkit.InputError(f"{path}: {error.strerror}") from None
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     rows = [re.findall(r"[^\s,;|\"']+", line.lower()) for line in text.splitlines()]
     headers = [i for i, row in enumerate(rows) if row[:1] == ["word_1"]]
     if not headers:

@@ -14,6 +14,7 @@ from benchkit._registry import Registry
 from benchkit.testing import _datasets, _methods, _tasks
 
 from ..helpers import command, easy_sbm, saved
+from ..methods.test_rivals import QUICK
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BUILT_IN = [*Registry().classes["method"], *Registry().classes["task"], "sbm", "digits", "pyg"]
@@ -21,7 +22,10 @@ BUILT_IN = [*Registry().classes["method"], *Registry().classes["task"], "sbm", "
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_ins_conform(name):
-    assert "passed " in command(f"check {name}")
+    if name == "graphsage":
+        pytest.importorskip("dgl")
+    settings = [f"--set {key}={value}" for key, value in QUICK.get(name, {}).items()]
+    assert "passed " in command(f"check {name} {' '.join(settings)}")
 
 
 def test_datasets_with_files_conform(real_data):

@@ -1,0 +1,105 @@
+"""The rivals' sparse or compiled parts, beside their literal formulas."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+
+from benchkit import Context, Graph, nn
+from benchkit_plugins.methods._biased_walks import biased_walks
+from benchkit_plugins.methods._clipped import update
+from benchkit_plugins.methods._layers import pair_products
+from benchkit_plugins.methods._nmf import factorise
+
+from ..helpers import assert_agree, assert_close, dense, in_float64, method, random_graph
+
+
+def test_pair_products():
+    x, y = torch.randn(30, 5, requires_grad=True), torch.randn(20, 5, requires_grad=True)
+    pairs = torch.stack([torch.randint(3, 25, (90,)), torch.randint(18, (90,))])
+    a, b = in_float64(x, y)
+    assert_agree(pair_products(x, y, pairs), [x, y], (a @ b.T)[*pairs], [a, b])
+
+
+def test_the_stacked_loss_cuts_each_quotient_graph(device):
+    adjacency = random_graph().adjacency
+    sizes = [(45, 8), (8, 4), (4, 2)]
+    hard = [torch.eye(k)[torch.randperm(n) % k].to(device).requires_grad_() for n, k in sizes]
+    levels, a, wanted = in_float64(*hard), dense(adjacency), 0
+    degrees = a.sum(0)
+    for p in levels:
+        loops = a.diag().detach()
+        inside = (p.T @ a @ p).diag() + loops @ (p - p**2)
+        a, degrees = p.T @ a @ p, degrees @ p
+        wanted += ((degrees - inside) / degrees).sum()
+    found = method("hierarchical-dmc").loss(nn.Cuts(adjacency, device), *hard)
+    assert_agree(found, hard, wanted, levels)
+
+
+@pytest.mark.parametrize(("p", "q"), [(1, 1), (4, 0.5), (0.5, 3), (0.01, 1)])
+def test_biased_walks_take_node2vecs_steps(p, q):
+    edges = [(0, 1), (1, 2), (2, 0), (2, 3), (1, 4), (4, 3)]
+    adjacency = Graph.from_edges(edges, 6, weights=[1, 2, 3, 1, 0.5, 2]).adjacency
+    walks = biased_walks(adjacency, 6000, 3, p, q, np.random.default_rng(0))
+    assert (walks[walks[:, 0] == 5, 1:] == -1).all()
+    a, counts = adjacency.toarray(), np.zeros((6, 6, 6))
+    np.add.at(counts, tuple(walks[walks[:, 0] != 5].T), 1)
+    for before, node in zip(*a.nonzero(), strict=True):
+        weights = a[node] * np.where(np.arange(6) == before, 1 / p, np.where(a[before], 1, 1 / q))
+        seen = counts[before, node]
+        assert seen / seen.sum() == pytest.approx(weights / weights.sum(), abs=0.05)
+        assert seen.sum() / 6000 == pytest.approx(a[before, node] / a[before].sum(), abs=0.03)
+
+
+def test_a_clipped_update_is_a_projected_gradient_step():
+    rng = np.random.default_rng(0)
+    inputs, outputs = rng.random((2, 6, 9), np.float32)
+    x, y = in_float64(torch.tensor(inputs), torch.tensor(outputs))
+    logits = y[[1, 3, 4]] @ x[2] * torch.tensor([1, -1, -1])
+    torch.nn.functional.logsigmoid(logits).sum().backward()
+    update(np.array([2]), np.array([[1, 3, 1, 4]]), 0.5, inputs, outputs)
+    assert (inputs == 0).any()
+    assert_close(inputs, (x + 0.5 * x.grad).relu())
+    assert_close(outputs, (y + 0.5 * y.grad).relu())
+
+
+def test_the_diffusion_is_personalised_pagerank():
+    adjacency = random_graph().adjacency
+    exact = 0.2 * np.linalg.inv(np.eye(45) - 0.8 * nn.normalized_adjacency(adjacency).toarray())
+    assert_close(dense(method("mvgrl", threshold=1e-4).diffusion(adjacency)), exact, 2e-3)
+    assert method("mvgrl", threshold=0.01).diffusion(adjacency).nnz < 45**2 / 4
+
+
+def test_each_step_of_danmf_lowers_its_objective():
+    adjacency, chosen = random_graph().adjacency, method("danmf", dim=3)
+    a = dense(adjacency).float()
+    degrees = a.sum(1, keepdim=True)
+    us, v, values = [torch.rand(45, 8) / 8, torch.rand(8, 3) / 3], torch.rand(45, 3), []
+    for _ in range(1500):
+        v = chosen.step(nn.SparseMatrix(adjacency, "cpu"), degrees, us, v)
+        first, second, rows = in_float64(*us, v)
+        psi, laplacian = first @ second, (degrees[:, 0].diag() - a).double()
+        objective = (a - psi @ rows.T).square().sum() + (rows - a.double() @ psi).square().sum()
+        objective += (rows.T @ laplacian @ rows).trace()
+        values.append(objective.item())
+    assert np.diff(values).max() < 1e-3
+    for x in (first, second, rows):  # at a minimum, each entry or its gradient is zero
+        (gradient,) = torch.autograd.grad(objective, x, retain_graph=True)
+        assert (gradient * x).abs().max() < 0.02
+
+
+def test_nmf_recovers_a_product():
+    rng = np.random.default_rng(0)
+    matrix = sp.csr_array(rng.random((30, 3)) ** 3 @ rng.random((3, 20)) ** 3)
+    w, h = factorise(matrix, 3, 3000, Context())
+    assert_close(w @ h.T, dense(matrix), 0.03)
+
+
+def test_cca_ssgs_loss_is_the_papers():
+    views = [torch.randn(40, 6, requires_grad=True) for _ in range(2)]
+    exact = in_float64(*views)
+    a, b = ((z - z.mean(0)) / z.std(0, correction=0) / 40**0.5 for z in exact)
+    spread = sum((z.T @ z - torch.eye(6)).square().sum() for z in (a, b))
+    # With unit columns, ‖a - b‖² / 2 is 6 - Σ a · b, the form that the authors' code takes.
+    wanted = (a - b).square().sum() / 2 - 6 + 0.3 * spread
+    assert_agree(method("cca-ssg", dim=6, decorrelation=0.3).loss(*views), views, wanted, exact)

@@ -1,0 +1,185 @@
+"""What each rival of the two papers must do."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import normalized_mutual_info_score
+
+import benchkit
+from benchkit import Context, Graph, nn
+from benchkit._engine.inputs import graph_for, seed_everything
+from benchkit.nn._descent import Descent
+
+from ..helpers import command, easy_sbm, embed, mean_score, method, nested_sbm, saved, task
+from .test_devices import OneDevice
+from .test_every_method import AWKWARD
+
+_SHORT = {"dim": 16, "epochs": 40, "lr": 0.02}
+_WORDS = {"dim": 8, "subsample": 0, "passes": 2}
+UNSUPERVISED = {
+    "argva": _SHORT,
+    "cca-ssg": _SHORT,
+    "danmf": {"dim": 8, "layers": [16], "pretraining": 20, "iterations": 20},
+    "gae": _SHORT,
+    "gap": _SHORT,
+    "gmi": _SHORT | {"epochs": 80},
+    "graphsage": _SHORT | {"batch": 64},
+    "hierarchical-dmc": _SHORT | {"levels": [2], "lr": 0.05},
+    "mvgrl": _SHORT,
+    "nmf": {"dim": 8, "iterations": 50},
+    "nnsc": _WORDS | {"dense_dim": 16},
+    "node2vec": {"dim": 8, "walks": 8, "length": 30, "subsample": 0, "lr": 0.025, "q": 2},
+    "oiwe": _WORDS | {"negatives": 1},  # it learns only pairs whose PMI is above log(negatives)
+    "prone": {"dim": 8},
+    "sparse-coding": _WORDS | {"dense_dim": 16},
+    "vgae": _SHORT,
+}
+SUPERVISED = {name: {"epochs": 40, "lr": 0.03} for name in ("gcn", "gat", "sage", "monet")}
+QUICK = UNSUPERVISED | SUPERVISED
+"""Settings that learn an easy graph in a moment."""
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:the loss has not moved", "ignore:.* nodes give only"
+)
+
+
+def quick(name, **changes):
+    if name == "graphsage":
+        pytest.importorskip("dgl")
+    return method(name, **QUICK[name] | changes)
+
+
+def predicted(chosen, problem, classify, device="cpu"):
+    seed_everything(0)
+    graph, context = graph_for(chosen, problem.graph), Context(device=device)
+    return [chosen.predict(graph, labels, context) for labels in classify.visible_labels(problem)]
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    return request.param
+
+
+@pytest.mark.parametrize("name", UNSUPERVISED)
+def test_finds_planted_communities(name, device):
+    """Noise scores 0.25, and the features alone under 0.5."""
+    data, classify = easy_sbm(), task("classification", train=0.3, repeats=3)
+    assert mean_score(classify, data, embed(quick(name), data.graph, device=device)) > 0.75
+
+
+@pytest.mark.parametrize("name", [name for name in UNSUPERVISED if "epochs" in QUICK[name]])
+def test_training_lowers_the_loss(name):
+    """An untrained convolution finds the communities too."""
+    context, chosen = Context(), quick(name)
+    chosen.embed(easy_sbm().graph, context)
+    first, last = np.mean(context._losses[:3]), np.mean(context._losses[-3:])
+    assert last < first - 0.03 * abs(first)
+
+
+@pytest.mark.parametrize("graph", AWKWARD)
+@pytest.mark.parametrize("name", UNSUPERVISED)
+def test_a_finite_row_for_each_node(name, graph):
+    chosen = quick(name, **{"epochs": 6} if "epochs" in QUICK[name] else {})
+    vectors = embed(chosen, AWKWARD[graph]).vectors
+    assert vectors.shape == (AWKWARD[graph].num_nodes, chosen.dim)
+    assert np.isfinite(vectors).all()
+
+
+@pytest.mark.parametrize("name", ["nmf", "danmf", "nnsc", "oiwe"])
+def test_non_negative_methods_are(name):
+    assert embed(quick(name), easy_sbm().graph).vectors.min() >= 0
+
+
+@pytest.mark.parametrize("name", ["gap", "gmi", "hierarchical-dmc", "mvgrl"])
+def test_a_step_stays_on_the_device(name, monkeypatch):
+    """PyG's layers read values back, so the meta device cannot stand in for the others."""
+    import torch
+
+    adam = torch.optim.Adam
+    monkeypatch.setattr(torch.optim, "Adam", lambda parameters, lr, fused: adam(parameters, lr))
+    monkeypatch.setattr(nn, "train", lambda model, loss, *_, **__: Descent(model, loss, 0.1, 5))
+    with OneDevice():
+        assert quick(name).embed(easy_sbm().graph, Context(device="meta")).step().is_meta
+
+
+@pytest.mark.parametrize("name", SUPERVISED)
+def test_supervised_references_learn_the_labels(name, device):
+    data, classify = easy_sbm(), task("classification", train=0.3, repeats=1)
+    problem = classify.prepare(data, 0)
+    (score,) = classify.score_predictions(
+        problem, predicted(quick(name), problem, classify, device)
+    )
+    assert score.test["accuracy"] > 0.8
+
+
+def test_test_labels_do_not_reach_a_supervised_method():
+    classify = task("classification", train=0.3, repeats=1)
+    problem = classify.prepare(easy_sbm(), 0)
+    labels, (split,) = problem.held_out
+
+    def with_wrong(nodes):
+        wrong = labels.copy()
+        wrong[nodes] = (wrong[nodes] + 1) % 4
+        return predicted(quick("gcn"), replace(problem, held_out=(wrong, [split])), classify)[0]
+
+    assert (with_wrong(split.test) == with_wrong([])).all()
+    assert (with_wrong(split.train) != with_wrong([])).any()
+
+
+def test_tables_mark_supervised_rows_and_other_tasks_skip_them(tmp_path):
+    saved(
+        "s.yaml",
+        "experiments: [{name: e, methods: [gcn], tasks: [{name: classification, repeats: 2}, "
+        "clustering], datasets: [{name: sbm, communities: 3, degree: 12, features: 8}]}]",
+    )
+    frame = benchkit.run("s.yaml", jobs=1, quiet=True, out="out", methods=["gcn"]).frame()
+    assert set(zip(frame.task, frame.status, strict=True)) == {
+        ("classification", "ok"),
+        ("clustering", "skipped"),
+    }
+    assert "| gcn (supervised) | 0." in (tmp_path / "out" / "tables.md").read_text("utf-8")
+
+
+def test_graphsage_is_skipped_without_dgl():
+    program = (
+        "import sys; sys.modules['dgl'] = None; import benchkit\n"
+        "from benchkit_plugins.methods.graphsage import GraphSAGE\n"
+        "graph = benchkit.Graph.from_edges([(0, 1)], 2, features=[[1.0], [2.0]])\n"
+        "try: GraphSAGE().embed(graph, benchkit.Context())\n"
+        "except benchkit.Skip as skip: print(skip)"
+    )
+    assert "pip install '.[dgl]'" in subprocess.check_output(
+        [sys.executable, "-c", program], text=True
+    )
+
+
+@pytest.mark.parametrize("encoder", ["gcn", "lookup"])
+def test_the_hierarchy_of_a_nested_block_model_is_found(encoder, device):
+    graph, *truth = nested_sbm(12, 3)
+    chosen = method("hierarchical-dmc", dim=12, levels=(3,), encoder=encoder, lr=0.1, epochs=400)
+    blocks, groups = found = embed(chosen, graph, device=device).communities
+    assert min(map(normalized_mutual_info_score, truth, found)) > 0.7
+    assert len(set(zip(blocks, groups, strict=True))) == len(set(blocks))
+
+
+def test_embed_writes_every_level(tmp_path):
+    saved("g.txt", "\n".join(f"{i} {(i + 1) % 40}" for i in range(40)))
+    command(
+        "embed g.txt --method hierarchical-dmc --set dim=8 --set levels=[4,2] --set epochs=5 "
+        "--out v.csv"
+    )
+    headers = [file.read_text().splitlines()[0] for file in tmp_path.glob("v*.csv")]
+    assert "id,community,level_1,level_2" in headers
+
+
+def test_word_methods_learn_from_the_text_where_there_is_one():
+    """The edges pair each word with one partner, and the text with another."""
+    rows = np.tile(np.arange(20).reshape(10, 2), (20, 20))
+    edges = Graph.from_edges([(i, (i + 10) % 20) for i in range(10)], 20).adjacency
+    vectors = embed(quick("oiwe", dim=16), Graph(edges, sequences=rows)).vectors
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    in_text, by_edge = (vectors[::2] * vectors[1::2]).sum(), (vectors[:10] * vectors[10:]).sum()
+    assert in_text > by_edge + 2
