@@ -31,9 +31,8 @@ def test_every_package_goes_into_the_wheel():
 
 
 def test_every_parameter_is_in_the_manual():
-    text = "".join(
-        (ROOT / "docs" / n).read_text("utf-8") for n in ("protocols.md", "your-graph.md")
-    )
+    pages = ("protocols", "rivals", "words", "your-graph")
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages)
     for classes in Registry().classes.values():
         for name, cls in classes.items():
             if cls.__module__.startswith("benchkit_plugins"):
