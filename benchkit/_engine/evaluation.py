@@ -32,7 +32,7 @@ class Evaluation:
     requests: Sequence[Request] = ()
     """A request per candidate, on the cell's task."""
     selecting: Sequence[Request] = ()
-    """The same candidates on the task named by `select_by`, which then comes first."""
+    """The same candidates on the task named by `select_by`, or at the search's seed."""
     setback: Outcome | None = None
     """Set if the data could not be prepared."""
 

@@ -91,6 +91,7 @@ class Request:
     task: Task
     problem: Problem
     graph_key: str
+    seed: int = 0
 
     def on(self, graph: Any) -> "Request":
         """With another graph, or with None while the graph travels by itself."""

@@ -76,6 +76,7 @@ class Keys:
                     list(map(self.plugin, cell.judges)),
                     [self._inputs, self._selection],
                     *([] if cell.split_seed is None else [cell.split_seed]),
+                    *([] if cell.search_seed is None else [["search", cell.search_seed]]),
                 ]
             )
         return self._recipes[cell]

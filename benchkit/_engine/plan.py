@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import cast
 
 from .._digest import digest
 from .._errors import InputError
@@ -47,6 +48,7 @@ class Plan:
             data, drawn_at, dataset = self._first.pop(name), 0, self._datasets[name]
             # A random dataset's other seeds are known by the code that would draw them.
             origin = [self.fingerprints.get(name), dataset.random and self._keys.plugin(dataset)]
+            searches: dict[Cell, Sequence[Request] | Outcome] = {}
             for (split_seed, seed), wanted in sorted(by_seeds.items()):
                 shared = digest([origin, seed, self._settings])
                 keys = {cell: digest([self._keys.recipe(cell), shared]) for cell in wanted}
@@ -55,8 +57,26 @@ class Plan:
                 if dataset.random and split_seed != drawn_at:
                     data, drawn_at = self._draw(dataset, split_seed), split_seed
                 prepared, fingerprint = self._prepare(cells, data, split_seed), origin[0] or ""
+                searches |= self._searches([c for c in cells if c not in searches], data)
                 bare = (self._bare(cell, seed, keys[cell], str(fingerprint)) for cell in cells)
-                yield [self._with_requests(evaluation, prepared) for evaluation in bare]
+                yield [self._with_requests(e, prepared, searches.get(e.cell)) for e in bare]
+
+    def _searches(
+        self, cells: Sequence[Cell], data: Data | Outcome
+    ) -> dict[Cell, Sequence[Request] | Outcome]:
+        """The trials of those cells that search at a seed of their own."""
+        groups: dict[tuple[int, int], list[Cell]] = {}
+        for cell in cells:
+            if (seed := cell.search_seed) is not None:
+                split_seed = seed if cell.split_seed is None else cell.split_seed
+                groups.setdefault((split_seed, seed), []).append(cell)
+        searches: dict[Cell, Sequence[Request] | Outcome] = {}
+        for (split_seed, seed), group in groups.items():
+            dataset = group[0].dataset.plugin
+            own = self._draw(dataset, split_seed) if dataset.random else data
+            prepared = self._prepare(group, own, split_seed)
+            searches |= {c: self._requests(c, c.judges[-1], prepared, seed) for c in group}
+        return searches
 
     def _draw(self, dataset: Dataset, seed: int) -> Data | Outcome:
         try:
@@ -79,23 +99,35 @@ class Plan:
         return Evaluation(cell, seed, key, self._keys.recipe(cell), self._keys.protocol(cell), data)
 
     def _with_requests(
-        self, evaluation: Evaluation, prepared: Mapping[str, Prepared | Outcome]
+        self,
+        evaluation: Evaluation,
+        prepared: Mapping[str, Prepared | Outcome],
+        search: Sequence[Request] | Outcome | None,
     ) -> Evaluation:
-        cell = evaluation.cell
+        cell, seed = evaluation.cell, evaluation.seed
+        requests = self._requests(cell, cell.task.plugin, prepared, seed)
+        selecting = search or (
+            self._requests(cell, cell.selector, prepared, seed) if cell.selector else ()
+        )
+        if isinstance(requests, Outcome):
+            return replace(evaluation, setback=requests)
+        if isinstance(selecting, Outcome):
+            return replace(evaluation, setback=selecting)
+        split = cast(Prepared, prepared[self._keys.plugin(cell.task.plugin)]).split_key
+        return replace(evaluation, split=split, requests=requests, selecting=selecting)
+
+    def _requests(
+        self, cell: Cell, task: Task, prepared: Mapping[str, Prepared | Outcome], seed: int
+    ) -> Sequence[Request] | Outcome:
         subjects: Sequence[Method | str] = cell.method.candidates or [cell.method.label]
         if len(subjects) > 1:  # so that not even a tie depends on how the suite lists them
             subjects = sorted(
                 cell.method.candidates, key=lambda m: (epochs_of(m) or 0, digest(parameters(m)))
             )
-        stages, split = [], ""
-        for task in cell.judges:
-            ready = _fit_for(subjects[0], prepared[self._keys.plugin(task)])
-            if isinstance(ready, Outcome):
-                return replace(evaluation, setback=ready)
-            stages.append([self._request(s, task, ready, evaluation.seed) for s in subjects])
-            split = split or ready.split_key
-        selecting = stages[1] if cell.selector else ()
-        return replace(evaluation, split=split, requests=stages[0], selecting=selecting)
+        ready = _fit_for(subjects[0], prepared[self._keys.plugin(task)])
+        if isinstance(ready, Outcome):
+            return ready
+        return [self._request(subject, task, ready, seed) for subject in subjects]
 
     def _request(self, subject: Method | str, task: Task, ready: Prepared, seed: int) -> Request:
         if isinstance(subject, str):
@@ -105,7 +137,7 @@ class Plan:
         if isinstance(subject, Supervised):
             fit_key = digest([fit_key, ready.labels_key])
         key = digest([fit_key, self._keys.plugin(task), ready.split_key])
-        return Request(key, fit_key, subject, task, ready.problem, ready.graph_key)
+        return Request(key, fit_key, subject, task, ready.problem, ready.graph_key, seed)
 
 
 def load_all(datasets: Mapping[str, Dataset], preparer: Preparer) -> dict[str, Data | Outcome]:
@@ -130,7 +162,7 @@ def share_fits(requests: Iterable[Request]) -> list[list[Request]]:
     for request in requests:
         subject = request.subject
         family = request.fit_key if isinstance(subject, Supervised) else family_of(subject)
-        groups.setdefault((request.graph_key, family), []).append(request)
+        groups.setdefault((request.graph_key, request.seed, family), []).append(request)
     return list(groups.values())
 
 

@@ -14,7 +14,6 @@ from .pool import Pool
 
 @dataclass
 class _Batch:
-    seed: int
     known: dict[str, Outcome] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)
     waiting: dict[str, list[Evaluation]] = field(default_factory=dict)
@@ -29,15 +28,17 @@ class Scheduler:
 
     def run(self, batches: Iterator[list[Evaluation]]) -> Iterator[tuple[Evaluation, Verdict]]:
         running: dict[int, _Batch] = {}
+        searching = _Batch()  # the seeds of a frozen search all wait for the same trials
         while True:
             while self._queue and self.pool.has_room:
                 batch, requests = self._queue.popleft()
-                job = self._job(requests, batch.seed)
+                job = self._job(requests)
                 running[id(job)] = batch
                 self.pool.submit(job)
             # The next batch is planned while the workers are busy with the last of this one.
             if not self._queue and (evaluations := next(batches, None)):
-                yield from self._advance(_Batch(evaluations[0].seed), evaluations)
+                frozen = any(e.cell.search_seed is not None for e in evaluations)
+                yield from self._advance(searching if frozen else _Batch(), evaluations)
             elif running:
                 job, result = self.pool.next_finished()
                 self.cache.store(result)
@@ -49,11 +50,12 @@ class Scheduler:
             else:
                 return
 
-    def _job(self, requests: list[Request], seed: int) -> Job:
+    def _job(self, requests: list[Request]) -> Job:
         fits = {key: self.cache.fit(key) for key in {request.fit_key for request in requests}}
         classes = {type(p) for r in requests for p in (r.subject, r.task) if not isinstance(p, str)}
         code = {cls: self._keys.code(cls) for cls in classes}
-        return Job(requests, seed, self._settings, {k: fit for k, fit in fits.items() if fit}, code)
+        cached = {key: fit for key, fit in fits.items() if fit}
+        return Job(requests, requests[0].seed, self._settings, cached, code)
 
     def _advance(
         self, batch: _Batch, evaluations: Iterable[Evaluation]

@@ -18,6 +18,9 @@ def shard_of(wanted: Sequence[tuple[Cell, int]], shard: str) -> list[tuple[Cell,
         raise InputError(f"a shard is I/N, with I from 1 to N (or from 0 to N-1), not {shard!r}")
     family = cache(lambda method: family_of(method.plugin if method.candidates else ""))
     # Hashed, or a count that divides the number of methods would give one part all the slow ones.
-    units = [digest([cell.dataset.title, seed, family(cell.method)]) for cell, seed in wanted]
+    units = [
+        digest([cell.dataset.title, cell.search_seed or seed, family(cell.method)])
+        for cell, seed in wanted
+    ]
     mine = set(sorted(set(units))[(index - 1) % count :: count])
     return [place for place, unit in zip(wanted, units, strict=True) if unit in mine]

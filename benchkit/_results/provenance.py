@@ -40,6 +40,7 @@ def _resolved(experiment: Experiment) -> dict[str, Any]:
         "description": experiment.description,
         "seeds": experiment.seeds,
         "split_seed": experiment.cells[0].split_seed,
+        "search_seed": max(cell.search_seed or 0 for cell in experiment.cells) or None,
         **{
             f"{kind}s": _grouped((c.dataset.title, getattr(c, kind)) for c in experiment.cells)
             for kind in ("dataset", "method", "task")

@@ -92,6 +92,8 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
     metrics = [m for m in task.metrics if all(m in score.test for score in scores)]
     if verdict.setback and not verdict.setback.failed:
         metrics = [m for m in metrics if m not in task.optional_metrics]
+    # A frozen search is the same for every seed, so it is stored once.
+    has_trials = len(verdict.trials) > 1 and (cell.search_seed is None or evaluation.seed == 0)
     return Record(
         [common | _means(scores, m) | {"better": task.metrics[m]} for m in metrics],
         [
@@ -99,7 +101,7 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
             for index, (request, _) in enumerate(verdict.chosen)
             for metric in metrics
         ],
-        [place | trial for trial in _trials(verdict)] if len(verdict.trials) > 1 else [],
+        [place | trial for trial in _trials(verdict)] if has_trials else [],
         [place | point for point in _curve(verdict)] if evaluation.seed == 0 else [],
     )
 

@@ -1,24 +1,27 @@
 """One item of a suite's `datasets`, `methods` or `tasks`: checked, then expanded."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from pydantic import PositiveInt
 
 from .._errors import describe
 from .._names import fold
 from .._plugin import Plugin, parameter_types
 from .._registry import Registry
 from ..io._external import External
+from . import search
 from .document import Node
 from .model import Entry
 
 _OPTIONS = {
     "dataset": ["name", "label", "sweep"],
-    "method": ["name", "label", "sweep", "per_dataset", "select"],
+    "method": ["name", "label", "sweep", "per_dataset", "select", "trials"],
     "task": ["name", "label", "sweep", "per_dataset", "select_by"],
 }
 
@@ -33,7 +36,8 @@ class Spec:
     types: Mapping[str, Any]
     fixed: dict[str, Any] = field(default_factory=dict)
     sweep: dict[str, list[Any]] = field(default_factory=dict)
-    select: dict[str, list[Any]] = field(default_factory=dict)
+    select: dict[str, Any] = field(default_factory=dict)
+    trials: int | None = None
     per_dataset: dict[str, dict[str, Any]] = field(default_factory=dict)
     select_by: Node | None = None
     distinction: dict[str, Any] = field(default_factory=dict)
@@ -41,7 +45,7 @@ class Spec:
 
     @property
     def size(self) -> int:
-        return math.prod(map(len, [*self.sweep.values(), *self.select.values()]))
+        return math.prod(map(len, self.sweep.values())) * search.size(self.select, self.trials)
 
     def convert(self, name: str, node: Node) -> Any:
         value = node.typed(self.types[name], f"{name} of {self.cls.name}")
@@ -53,8 +57,9 @@ class Spec:
         for name in reversed(dataset.names if dataset else []):  # a label beats a plugin's name
             pinned |= self.per_dataset.get(name, {})
         select = {name: values for name, values in self.select.items() if name not in pinned}
-        for swept in _grid(self.sweep):
-            candidates = [self._build(self.fixed | pinned | swept | c) for c in _grid(select)]
+        tried = search.points(select, self.trials)
+        for swept in search.grid(self.sweep):
+            candidates = [self._build(self.fixed | pinned | swept | point) for point in tried]
             yield Entry(self.label, self.distinction | swept, candidates)
 
     def _build(self, values: dict[str, Any]) -> Plugin:
@@ -132,13 +137,19 @@ def _read_spec(node: Node, kind: str, registry: Registry, datasets: Sequence[str
         return spec
 
     given = node.mapping([*types, *_OPTIONS[kind]], cls.name)
-    options = {key: given.pop(key) for key in _OPTIONS[kind] if key in given}
+    # A plugin's own parameter `trials` is older than the option, and keeps its meaning.
+    ours = [key for key in _OPTIONS[kind] if key != "trials" or key not in types]
+    options = {key: given.pop(key) for key in ours if key in given}
     spec.fixed = {key: spec.convert(key, value) for key, value in given.items()}
     spec.select_by = options.get("select_by")
     if "label" in options:
         spec.label = options["label"].text("label")
     if "sweep" in options:
         spec.sweep = _read_grid(options["sweep"], spec, "sweep")
+    if "trials" in options:
+        spec.trials = options["trials"].typed(PositiveInt, "trials")
+        if "select" not in options:
+            options["trials"].fail("trials needs select, with the values to search")
     if "select" in options:
         spec.select = _read_grid(options["select"], spec, "select")
     if "per_dataset" in options:
@@ -160,18 +171,19 @@ def _name_of(node: Node, kind: str) -> Node:
     node.fail(f"a {kind} needs 'name', as in {{name: ..., parameter: value}}")
 
 
-def _read_grid(node: Node, spec: Spec, what: str) -> dict[str, list[Any]]:
-    grid = {}
+def _read_grid(node: Node, spec: Spec, what: str) -> dict[str, Any]:
+    grid: dict[str, Any] = {}
     for name, values in node.mapping(spec.types, spec.cls.name).items():
         if name in spec.fixed | spec.sweep:
             values.fail(f"{name} is in {what}, but already has a value")
+        if values.is_mapping and what == "select":
+            if spec.trials is None:
+                values.fail(f"the range of {name} needs trials, the number of points to try")
+            grid[name] = search.read_range(values, name, partial(spec.convert, name))
+            continue
         if not values.is_list:
             values.fail(f"{what} takes a list of values for {name}, such as [1, 2]")
         grid[name] = [spec.convert(name, value) for value in values.items(name)]
         if len(set(map(repr, grid[name]))) < len(grid[name]):
             values.fail(f"{what} lists a value of {name} twice")
     return grid
-
-
-def _grid(axes: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from .._errors import InputError
 from .._names import match
@@ -28,6 +28,7 @@ _EXPERIMENT_KEYS = [
     "description",
     "seeds",
     "split_seed",
+    "search_seed",
     *_PARTS,
     "embeddings",
     "defaults",
@@ -84,6 +85,8 @@ def load_suite(path: Path, registry: Registry, seeds: int | None = None) -> Suit
         if "split_seed" in parts:
             fixed = parts["split_seed"].typed(NonNegativeInt, "split_seed")
             cells = [replace(cell, split_seed=fixed) for cell in cells]
+        if "search_seed" in parts:
+            cells = _searching_at(parts["search_seed"], cells, max(own_seeds, seeds or 0))
         experiments[title] = Experiment(
             title,
             parts["description"].text("description") if "description" in parts else "",
@@ -97,6 +100,13 @@ def load_suite(path: Path, registry: Registry, seeds: int | None = None) -> Suit
 
 def _seeds(given: dict[str, Node], otherwise: int) -> int:
     return given["seeds"].typed(PositiveInt, "seeds") if "seeds" in given else otherwise
+
+
+def _searching_at(node: Node, cells: Sequence[Cell], seeds: int) -> list[Cell]:
+    seed = node.typed(Annotated[int, Field(ge=0, lt=2**31)], "search_seed")
+    if seed < seeds:
+        node.fail(f"search_seed must be none of the {seeds} reported seeds: try {10 * seeds + 100}")
+    return [replace(c, search_seed=seed) if len(c.method.candidates) > 1 else c for c in cells]
 
 
 def _read_parts(

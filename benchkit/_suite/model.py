@@ -66,6 +66,8 @@ class Cell:
     """The task whose validation chooses among the candidates, if not the cell's own."""
     split_seed: int | None = None
     """If set, every seed gets this seed's data and splits, and only the training varies."""
+    search_seed: int | None = None
+    """If set, the candidates are tried at this seed alone, and its choice serves every seed."""
 
     @property
     def judges(self) -> list[Task]:
