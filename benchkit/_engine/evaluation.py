@@ -35,6 +35,8 @@ class Evaluation:
     """The same candidates on the task named by `select_by`, or at the search's seed."""
     setback: Outcome | None = None
     """Set if the data could not be prepared."""
+    classes: Sequence[int] = ()
+    """At seed 0, those of the nodes that a picture shows. No worker gets them."""
 
     def advance(self, known: Mapping[str, Outcome]) -> Verdict | list[Request]:
         """The verdict, or else the requests to answer before asking again."""

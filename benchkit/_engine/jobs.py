@@ -49,6 +49,8 @@ class Outcome:
     peak_gpu_mb: float | None = None
     log: str = ""
     """Of a failure: what the job printed, and its traceback."""
+    picture: Sequence[Sequence[int]] = ()
+    """At seed 0, the x and the y of some nodes."""
 
     @classmethod
     def from_error(cls, error: BaseException) -> "Outcome":

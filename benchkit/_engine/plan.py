@@ -18,6 +18,7 @@ from .fitting import epochs_of
 from .jobs import Outcome, Request, Settings
 from .keys import Keys, library_versions
 from .preparation import Prepared, Preparer
+from .projection import classes_of
 
 
 class Plan:
@@ -59,7 +60,8 @@ class Plan:
                 prepared, fingerprint = self._prepare(cells, data, split_seed), origin[0] or ""
                 searches |= self._searches([c for c in cells if c not in searches], data)
                 bare = (self._bare(cell, seed, keys[cell], str(fingerprint)) for cell in cells)
-                yield [self._with_requests(e, prepared, searches.get(e.cell)) for e in bare]
+                batch = [self._with_requests(e, prepared, searches.get(e.cell)) for e in bare]
+                yield _with_classes(batch, data) if seed == 0 and isinstance(data, Data) else batch
 
     def _searches(
         self, cells: Sequence[Cell], data: Data | Outcome
@@ -178,6 +180,14 @@ def family_of(subject: Method | str) -> str:
 
 def full_name(dataset: Dataset) -> str:
     return f"{dataset.name}({', '.join(f'{k}={v!r}' for k, v in parameters(dataset).items())})"
+
+
+def _with_classes(batch: Sequence[Evaluation], data: Data) -> list[Evaluation]:
+    def keeps_the_nodes(e: Evaluation) -> bool:
+        return any(r.problem.graph.num_nodes == data.graph.num_nodes for r in e.requests[:1])
+
+    classes = classes_of(data)
+    return [replace(e, classes=classes) if keeps_the_nodes(e) else e for e in batch]
 
 
 def _fit_for(subject: Method | str, ready: Prepared | Outcome) -> Prepared | Outcome:

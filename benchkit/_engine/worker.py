@@ -9,6 +9,7 @@ from ..method import Context, Method, Supervised
 from .fitting import epochs_of, fit_once, joined, score_once
 from .jobs import Fit, Job, JobResult, Outcome, Request
 from .keys import Keys
+from .projection import project
 
 Step = tuple[JobResult, Sequence[str]]
 """What has just been done, and the keys of the requests that a fault would now be charged to."""
@@ -88,4 +89,7 @@ def _score(request: Request, fit: Fit | None, context: Context) -> Outcome:
         scores = score_once(request.subject, fit, request.task, request.problem, context)
     except (Exception, SystemExit) as error:
         return Outcome.from_error(error)
-    return Outcome(scores=scores, notes=fit.notes if fit else None)
+    outcome = Outcome(scores=scores, notes=fit.notes if fit else None)
+    if fit and context.seed == 0 and not isinstance(request.subject, Supervised):
+        return replace(outcome, picture=project(fit.embedding.vectors))
+    return outcome

@@ -25,6 +25,7 @@ RESULT_COLUMNS = [
     *["cell", "split", "fit", "run", "key", "recipe", *SINCE_FORMAT_2],
 ]
 CURVE_COLUMNS = [*NAMES, "seed", "step", "loss", "cell", "fit"]
+PICTURE_COLUMNS = [*NAMES, "seed", "x", "y", "class", "cell", "fit"]
 SPLIT_COLUMNS = [*NAMES, "seed", "index", "metric", "value", "validation", "cell", "split", "fit"]
 TRIAL_COLUMNS = [
     *NAMES,
@@ -40,6 +41,7 @@ class Record:
     splits: list[Row] = field(default_factory=list)
     trials: list[Row] = field(default_factory=list)
     curves: list[Row] = field(default_factory=list)
+    pictures: list[Row] = field(default_factory=list)
 
     def __getitem__(self, column: str) -> str:
         """A column that is the same for every metric."""
@@ -103,6 +105,7 @@ def build_record(evaluation: Evaluation, verdict: Verdict, run: str) -> Record:
         ],
         [place | trial for trial in _trials(verdict)] if has_trials else [],
         [place | point for point in _curve(verdict)] if evaluation.seed == 0 else [],
+        [place | picture for picture in _picture(verdict, evaluation.classes)],
     )
 
 
@@ -128,6 +131,16 @@ def _curve(verdict: Verdict) -> list[Row]:
     request, outcome = _most_chosen(verdict)
     points = outcome.notes.curve if outcome.notes else ()
     return [{"step": str(i), "loss": f"{loss:.5g}", "fit": request.fit_key} for i, loss in points]
+
+
+def _picture(verdict: Verdict, classes: Sequence[int]) -> list[Row]:
+    if verdict.setback:
+        return []
+    request, outcome = _most_chosen(verdict)
+    if not outcome.picture:
+        return []
+    columns = zip(["x", "y", "class"], [*outcome.picture, classes], strict=True)
+    return [{name: " ".join(map(str, c)) for name, c in columns} | {"fit": request.fit_key}]
 
 
 def _fit_columns(verdict: Verdict) -> Row:

@@ -15,6 +15,7 @@ from .migration import add_fingerprints
 from .records import (
     CURVE_COLUMNS,
     NUMBERS,
+    PICTURE_COLUMNS,
     RESULT_COLUMNS,
     SINCE_FORMAT_2,
     SPLIT_COLUMNS,
@@ -30,6 +31,7 @@ _FILES = {
     "splits": ("splits.csv.gz", SPLIT_COLUMNS),
     "trials": ("trials.csv", TRIAL_COLUMNS),
     "curves": ("curves.csv.gz", CURVE_COLUMNS),
+    "pictures": ("pictures.csv.gz", PICTURE_COLUMNS),
     "results": ("results.csv", RESULT_COLUMNS),
 }
 
