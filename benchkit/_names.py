@@ -36,6 +36,13 @@ def listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str | Path) else list(values)
 
 
+def grouped(items: Iterable[_T], name: Callable[[_T], str]) -> dict[str, list[_T]]:
+    groups: dict[str, list[_T]] = {}
+    for item in items:
+        groups.setdefault(name(item), []).append(item)
+    return groups
+
+
 def only_named(
     cells: Sequence[_T], only: Mapping[str, Any], names: Callable[[_T, str], Sequence[str]]
 ) -> list[_T]:

@@ -15,9 +15,9 @@ from ._report import terminal
 from ._report.write import write_report
 from ._results.api import Results
 from ._results.attachments import attach, failure_text
+from ._results.layout import layout_of
 from ._results.records import Record, build_record
 from ._results.store import Store
-from ._results.summary import summarise
 from ._suite.model import Cell, Suite
 
 _SECONDS_BETWEEN_SAVES = 30
@@ -35,17 +35,18 @@ class Recorder:
     def record(self, whole: Suite, wanted: Suite, keys: Keys, run: Mapping[str, Any]) -> Results:
         with Store.locked(self.directory) as store:
             store.compare_with({c.id: keys.recipe(c) for e in whole.experiments for c in e.cells})
+            store.save_layout(layout_of(whole))
             try:
                 with closing(self.engine.pool):
                     self._fill(store, run)
             finally:
                 store.save()
-                summaries = summarise(store.rows(), whole)
-                write_report(self.directory, whole, summaries)
+                report = write_report(store)
         if not self.progress.quiet:
-            terminal.print_tables(wanted, summaries)
+            terminal.print_tables(wanted, report)
         logs = f"Logs: {self.directory / 'logs'}. " if self.progress.counts["failed"] else ""
-        results = self._conclude(f"{logs}Tables: {self.directory / 'tables.md'}", store)
+        files = f"Tables: {self.directory / 'tables.md'}. Report: {self.directory / 'report.html'}"
+        results = self._conclude(logs + files, store)
         self._check_cache(f"The results in {self.directory} are whole")
         return results
 
@@ -98,4 +99,4 @@ class Recorder:
             f"{fits} fits, {counts['skipped']} skipped, {counts['failed']} failed. {advice}",
             soft_wrap=True,
         )
-        return Results(self.directory, fits, counts["reused"], counts["failed"], store.rows())
+        return Results(self.directory, fits, counts["reused"], counts["failed"], store)

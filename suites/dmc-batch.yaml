@@ -11,3 +11,12 @@ experiments:
       - {name: classification, train: 0.1, repeats: 50}
     plots:
       - {x: batch, metric: accuracy}
+    claims:
+      - says: Larger batches raise accuracy on Cora and CiteSeer.
+        datasets: [cora, citeseer]
+        method: dmc (batch=500)
+        beats: dmc (batch=20)
+      - says: Larger batches lower accuracy on PubMed.
+        datasets: pubmed
+        method: dmc (batch=20)
+        beats: dmc (batch=500)

@@ -47,3 +47,38 @@ experiments:
       - {name: classification, train: 0.1, repeats: 10, multi_label: first}
       - link-prediction
       - {name: clustering, select_by: link-prediction, multi_label: first}
+    claims:
+      - says: Deep MinCut classifies better than DGI, except on PubMed.
+        task: classification
+        datasets: [cora, citeseer, wiki]
+        method: dmc
+        beats: dgi
+      - says: Deep MinCut classifies better than spectral embedding and DeepWalk.
+        <<: &dmc {task: classification, method: dmc, datasets: [cora, citeseer, pubmed, wiki]}
+        beats: [spectral, deepwalk]
+      - {says: Deep MinCut classifies better than GAP and DANMF., <<: *dmc, beats: [gap, danmf]}
+      - {says: Deep MinCut clusters better than DGI., <<: *dmc, task: clustering, beats: dgi}
+      - says: GIC classifies better than DGI.
+        task: classification
+        datasets: [cora, citeseer, pubmed, amazon-photo]
+        method: gic
+        beats: dgi
+      - says: GIC predicts links better than DGI.
+        <<: &gic {task: link-prediction, method: gic, datasets: [cora, citeseer, pubmed]}
+        beats: dgi
+      - {says: GIC clusters better than DGI., <<: *gic, task: clustering, beats: dgi}
+      - says: GIC predicts links better than VGAE and ARGVA.
+        <<: *gic
+        datasets: [cora, citeseer]
+        beats: [vgae, argva]
+      - says: GIC clusters better than its other rivals.
+        <<: *gic
+        task: clustering
+        datasets: [cora, citeseer]
+        beats: [gmi, mvgrl, vgae, argva, danmf]
+      # Neither paper has this control.
+      - {says: Deep MinCut classifies better than no training., <<: *dmc, beats: propagated}
+      - says: GIC classifies better than no training.
+        task: classification
+        method: gic
+        beats: propagated

@@ -12,6 +12,8 @@ experiments:
       - {name: silhouette, nodes: 1000}
     plots:
       - {x: alpha, metric: silhouette}
+    claims:
+      - {says: Both losses together give the best silhouette., method: gic, peaks: {alpha: 0.5}}
 
   - name: clusters
     description: The grid that the paper selects from, at 32 dimensions.

@@ -15,3 +15,9 @@ experiments:
       - {name: classification, split: planetoid}
     plots:
       - {x: dim, metric: accuracy}
+    claims:
+      - {says: &always GIC beats DGI at every size., method: gic (dim=16), beats: dgi (dim=16)}
+      - {says: *always, method: gic (dim=32), beats: dgi (dim=32)}
+      - {says: *always, method: gic (dim=64), beats: dgi (dim=64)}
+      - {says: *always, method: gic (dim=128), beats: dgi (dim=128)}
+      - {says: *always, method: gic (dim=256), beats: dgi (dim=256)}

@@ -35,6 +35,11 @@ experiments:
           dgi: {cora: 0.813, citeseer: 0.711, pubmed: 0.835, wiki: 0.568}
           spectral: {cora: 0.303, citeseer: 0.206, pubmed: 0.397, wiki: 0.581}
           deepwalk: {cora: 0.670, citeseer: 0.479, pubmed: 0.722, wiki: 0.491}
+    claims:
+      - says: Deep MinCut classifies better than GAP and DANMF.
+        task: classification
+        method: dmc
+        beats: [gap, danmf]
 
   - name: infoclust-classification
     description: >
@@ -84,6 +89,9 @@ experiments:
             amazon-computers: [0.815, 0.010]
             amazon-photo: [0.904, 0.010]
       - {<<: *accuracy, task: imbalanced}
+    claims:
+      - {says: GIC's accuracy is as published., task: balanced, method: gic-selected, near: published}
+      - {says: GIC classifies better than DGI., task: balanced, method: gic-selected, beats: dgi}
 
   - name: infoclust-links
     description: >
@@ -122,6 +130,13 @@ experiments:
       - <<: *links
         metric: ap
         values: {gic-selected: {cora: 0.933, citeseer: 0.968, pubmed: 0.935}}
+    claims:
+      - {says: GIC's link AUC is as published., task: cosine, method: gic-selected, near: published}
+      - says: GIC predicts links better than VGAE and ARGVA.
+        task: cosine
+        datasets: [cora, citeseer]
+        method: gic-selected
+        beats: [vgae, argva]
 
   - name: infoclust-clustering
     description: >
@@ -133,3 +148,9 @@ experiments:
     tasks:
       - {name: clustering, select_by: link-prediction}
       - link-prediction
+    claims:
+      - says: GIC clusters better than its other rivals.
+        task: clustering
+        datasets: [cora, citeseer]
+        method: gic-selected
+        beats: [gmi, mvgrl, vgae, argva, danmf]

@@ -42,6 +42,24 @@ experiments:
         values:
           dmc: &dmc-homogeneity {cora: 0.475, citeseer: 0.264, pubmed: 0.277, wiki: 0.339}
           dgi: {cora: 0.068, citeseer: 0.067, pubmed: 0.191, wiki: 0.345}
+    claims:
+      - says: Deep MinCut's accuracy is as published.
+        <<: &accuracy {task: classification, near: published}
+        method: dmc
+      - {says: DGI's accuracy is as published., <<: *accuracy, method: dgi}
+      - {says: Spectral embedding's accuracy is as published., <<: *accuracy, method: spectral}
+      - {says: DeepWalk's accuracy is as published., <<: *accuracy, method: deepwalk}
+      - says: Deep MinCut classifies better than DGI, except on PubMed.
+        task: classification
+        datasets: [cora, citeseer, wiki]
+        method: dmc
+        beats: dgi
+      - says: Deep MinCut classifies better than spectral embedding and DeepWalk.
+        task: classification
+        method: dmc
+        beats: [spectral, deepwalk]
+      - {says: DGI's NMI is as published., task: clustering, method: dgi, near: published}
+      - {says: Deep MinCut clusters better than DGI., task: clustering, method: dmc, beats: dgi}
 
   - name: deep-mincut-communities
     description: The same fits, judged by their own communities (up to 128) in place of k-means.
@@ -55,6 +73,8 @@ experiments:
     published:
       - {source: *table-3, task: clustering, metric: nmi, values: {dmc: *dmc-nmi}}
       - {source: *table-3, task: clustering, metric: homogeneity, values: {dmc: *dmc-homogeneity}}
+    claims:
+      - {says: Deep MinCut's NMI is as published., method: dmc, near: published}
 
   - name: deep-mincut-multi-label
     description: The same fits on Wiki, with all of each node's labels.
@@ -109,6 +129,9 @@ experiments:
         values:
           gic: {cora: [0.817, 0.015], citeseer: [0.719, 0.014], pubmed: [0.774, 0.019]}
       - {<<: *infoclust-accuracy, task: imbalanced}
+    claims:
+      - {says: GIC's accuracy is as published., task: balanced, method: gic, near: published}
+      - {says: GIC classifies better than DGI., task: balanced, method: gic, beats: dgi}
 
   - name: infoclust-planetoid
     description: The Planetoid split at 64 dimensions, and DGI as its authors ran it.
@@ -161,6 +184,9 @@ experiments:
         task: link-prediction
         metric: ap
         values: {spectral: {cora: 0.885}, deepwalk: {cora: 0.850}}
+    claims:
+      - {says: GIC's link AUC is as published., method: gic, near: published}
+      - {says: GIC predicts links better than DGI., method: gic, beats: dgi}
 
   - name: infoclust-clustering
     description: Graph InfoClust's clustering, by k-means at 32 dimensions.
@@ -177,6 +203,8 @@ experiments:
         values: {gic: {cora: 0.720}}
       - {<<: *notebook, metric: nmi, values: {gic: {cora: 0.535}}}
       - {<<: *notebook, metric: ari, values: {gic: {cora: 0.494}}}
+    claims:
+      - {says: GIC clusters better than DGI., method: gic, beats: dgi}
 
   - name: sbm
     description: >
@@ -191,3 +219,7 @@ experiments:
       - sbm-link-roc
     plots:
       - {x: dim, metric: auc, panels: p}
+    claims:
+      - says: Link prediction is best with as many dimensions as communities.
+        method: spectral
+        peaks: {dim: communities}

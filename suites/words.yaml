@@ -24,3 +24,7 @@ experiments:
       - spectral
       - random
     tasks: [word-intrusion]
+    claims:
+      - says: Deep MinCut's dimensions are easier to interpret than its rivals'.
+        method: dmc
+        beats: [sparse-coding, nnsc, oiwe]

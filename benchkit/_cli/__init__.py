@@ -12,6 +12,7 @@ app = typer.Typer(
 )
 app.command("run")(suites.run)
 app.command("fetch")(suites.fetch)
+app.command("report")(results.report)
 app.command("compare")(results.compare)
 app.command("list")(plugins.list_)
 app.command("inspect")(graphs.inspect)

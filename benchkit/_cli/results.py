@@ -53,6 +53,17 @@ def compare(
     raise typer.Exit(0 if comparison.passed else 1)
 
 
+def report(
+    directory: Annotated[Path, Argument(metavar="DIR", help="A results folder.")],
+) -> None:
+    """Write a results folder's report.html, tables and plots again, without running anything."""
+    from .._report.write import report_folder
+
+    with plain_errors():
+        report_folder(directory)
+        print(directory / "report.html")
+
+
 def _tolerance(text: str) -> tuple[str, float]:
     metric, _, drop = text.strip().partition("=")
     try:

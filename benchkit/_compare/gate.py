@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from .._errors import InputError
 from .._names import match
-from .._registry import Registry
+from .._results.migration import installed_tasks
 from .._results.records import Record
 from .._results.statistics import LEVEL, holm, paired_p
 from .findings import Finding
@@ -96,18 +95,12 @@ def _scores(records: Sequence[Record], metric: str) -> np.ndarray:
 def _better(pair: Pair, metric: str) -> str:
     rows = (row for record in (*pair.base, *pair.new) for row in record.results)
     stored = next((row["better"] for row in rows if row["metric"] == metric and row["better"]), "")
-    # Format 1 does not store it.
-    if better := stored or getattr(_tasks().get(pair.task), "metrics", {}).get(metric):
+    if better := stored or getattr(installed_tasks().get(pair.task), "metrics", {}).get(metric):
         return str(better)
     raise InputError(
         f"neither folder says whether more or less {metric} is better, and the task {pair.task} "
         "is not installed: run one of them again with --no-cache"
     )
-
-
-@cache
-def _tasks() -> Mapping[str, type]:
-    return Registry().classes["task"]
 
 
 def _verdict(change: _Change, p: float | None) -> Finding:

@@ -1,14 +1,18 @@
 """tables.tex: a document that compiles as it is, and whose tables can be copied out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from .._suite.model import Suite
-from .tables import LEGEND, Table
+from .content import Report
+from .tables import LEGEND, Field, Table
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
+% pdflatex has few of Unicode's characters: it prints a box for the others.
+\makeatletter\def\UTFviii@undefined@err#1{\fbox{?}}\makeatother
 \setlength{\parindent}{0pt}
 \newsavebox{\tablebox}
 \newcommand{\fitted}[1]{\sbox{\tablebox}{#1}%
@@ -16,9 +20,17 @@ _PREAMBLE = r"""\documentclass{article}
   \else\usebox{\tablebox}\fi}
 \begin{document}"""
 
+_GREEK = (
+    "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi "
+    "ρrho σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma "
+    "ΦPhi ΨPsi ΩOmega"
+)
+_ROWS, _COLUMNS = 40, 12  # to a tabular, which breaks across no page
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # or \\ takes them for options
+    | {word[0]: f"$\\{word[1:]}$" for word in _GREEK.split()}
+    | dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), "?")
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -31,32 +43,38 @@ _ESCAPES = str.maketrans(
 )
 
 
-def render(suite: Suite, tables: Mapping[str, Sequence[Table]]) -> str:
+def render(report: Report) -> str:
     blocks = [_PREAMBLE, escape(LEGEND)]
-    for experiment in suite.experiments:
-        blocks += [rf"\section*{{{escape(experiment.name)}}}", escape(experiment.description)]
-        for table in tables[experiment.name]:
-            blocks += [rf"\subsection*{{{escape(table.title)}}}", _tabular(table)]
+    for part in report.parts:
+        blocks += [rf"\section*{{{escape(part.section.name)}}}", escape(part.introduction)]
+        for table in part.tables:
+            blocks += [rf"\subsection*{{{escape(table.title)}}}", *_tabulars(table)]
             blocks += [rf"{{\footnotesize {escape(note)}\par}}" for note in table.notes]
-    return "\n\n".join(filter(None, [*blocks, r"\end{document}"])) + "\n"
+    return "\n\n".join([*blocks, r"\end{document}"]) + "\n"
 
 
 def escape(text: str) -> str:
-    return " ".join(text.split()).translate(_ESCAPES)
+    unjoined = r"([-,'`!?])(?=[-,'`])"  # or -- becomes a dash
+    return re.sub(unjoined, r"\1{}", " ".join(text.split()).translate(_ESCAPES))
 
 
-def _tabular(table: Table) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(map(escape, cells)) + r" \\"
+def _tabulars(table: Table) -> Iterator[str]:
+    header, rows = list(map(escape, table.header)), [list(map(_field, row)) for row in table.rows]
+    for left in range(1, len(header), _COLUMNS):
+        for top in range(0, len(rows), _ROWS):
+            lines = [header, *rows[top : top + _ROWS]]
+            yield _tabular([[line[0], *line[left : left + _COLUMNS]] for line in lines])
 
+
+def _tabular(lines: Sequence[Sequence[str]]) -> str:
+    header, *rows = (" & ".join(line) + r" \\" for line in lines)
+    start = rf"\fitted{{\begin{{tabular}}{{l{'r' * (len(lines[0]) - 1)}}}"
     return "\n".join(
-        [
-            rf"\fitted{{\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
-            r"\toprule",
-            line(table.header),
-            r"\midrule",
-            *map(line, table.rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-        ]
+        [start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}"]
     )
+
+
+def _field(field: Field) -> str:
+    text = rf"\textbf{{{escape(field.text)}}}" if field.bold else escape(field.text)
+    small = f"{field.interval} {field.flags}".strip()
+    return text + (rf" {{\scriptsize {small}}}" if small else "")

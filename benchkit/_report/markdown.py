@@ -4,40 +4,44 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
-from .._suite.model import Cell, Suite
-from .tables import LEGEND, Table
+from .content import Report
+from .gallery import Image
+from .tables import LEGEND, Field
 
 # An underscore inside a word and a bracket that starts no link are plain text as they are.
 _MARKUP = re.compile(r"[\\`*<>|#~$&]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[-+]")
 
-Files = Mapping[Cell, Mapping[str, str]]
-"""The paths of the tables that each cell's task kept, by name."""
 
-
-def render(
-    suite: Suite,
-    tables: Mapping[str, Sequence[Table]],
-    images: Mapping[str, Sequence[str]],
-    files: Mapping[str, Files],
-) -> str:
-    blocks = [f"# {escape(suite.name)}", LEGEND]
-    for experiment in suite.experiments:
-        blocks.append(f"## {escape(experiment.name)}")
-        blocks.append(f"{escape(experiment.description)} Seeds: {experiment.seeds}.".strip())
-        blocks += [f"![plot]({quote(image)})" for image in images[experiment.name]]
-        for each in tables[experiment.name]:
+def render(report: Report, images: Mapping[str, Sequence[Image]]) -> str:
+    blocks = [f"# {escape(report.name)}", LEGEND]
+    for part in report.parts:
+        blocks += [f"## {escape(part.section.name)}", escape(part.introduction)]
+        for image in images[part.section.name]:
+            if image.png:
+                blocks += [f"![plot]({quote(image.png)})", escape(image.caption)]
+        for each in part.tables:
+            rows = (map(_field, row) for row in each.rows)
             blocks.append(f"### {escape(each.title)}")
-            blocks.append(table(each.header, each.rows, "l".ljust(len(each.header), "r")))
+            blocks.append(_table(each.header, rows, "l".ljust(len(each.header), "r")))
             blocks.append("\n".join(f"- {escape(note)}" for note in each.notes))
-        if kept := files[experiment.name]:
-            blocks += ["### Files, at seed 0", "\n".join(map(_links, kept, kept.values()))]
+        for claim, answers in part.by_claim.items():
+            lines = [
+                [a.dataset, a.method, f"{a.task}: {a.metric}", a.verdict, a.evidence]
+                for a in answers
+            ]
+            blocks.append(f"### Claim: {escape(claim)}")
+            blocks.append(
+                table(["dataset", "method", "score", "verdict", "evidence"], lines, "lllll")
+            )
+        if part.files:
+            blocks.append("### Files, at seed 0")
+            blocks.append("\n".join(map(_links, part.files, part.files.values())))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> str:
     """`alignment` has an l or an r for each column."""
-    rule = "|" + "".join("---|" if side == "l" else "---:|" for side in alignment)
-    return "\n".join([_row(header), rule, *map(_row, rows)])
+    return _table(header, (map(_plain, row) for row in rows), alignment)
 
 
 def escape(text: str) -> str:
@@ -45,11 +49,21 @@ def escape(text: str) -> str:
     return _MARKUP.sub(lambda m: entities.get(m[0], f"\\{m[0]}"), " ".join(text.split()))
 
 
-def _links(cell: Cell, paths: Mapping[str, str]) -> str:
-    place = escape(f"{cell.method.title} on {cell.dataset.title}, {cell.task.title}")
+def _table(header: Sequence[str], escaped: Iterable[Iterable[str]], alignment: str) -> str:
+    rule = "|" + "".join("---|" if side == "l" else "---:|" for side in alignment)
+    first, *rest = ("| " + " | ".join(row) + " |" for row in [map(_plain, header), *escaped])
+    return "\n".join([first, rule, *rest])
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"^\\-", "-", escape(text))  # a minus sign starts no list inside a table
+
+
+def _field(field: Field) -> str:
+    text = f"**{_plain(field.text)}**" if field.bold else _plain(field.text)
+    return " ".join(filter(None, [text, field.interval, field.flags]))
+
+
+def _links(titles: Sequence[str], paths: Mapping[str, str]) -> str:
+    place = escape("{} on {}, {}".format(*titles))
     return f"- {place}: " + ", ".join(f"[{escape(n)}]({quote(path)})" for n, path in paths.items())
-
-
-def _row(cells: Iterable[str]) -> str:
-    # A number's minus sign starts no list inside a table.
-    return "| " + " | ".join(escape(cell).replace("\\-", "-", 1) for cell in cells) + " |"

@@ -1,17 +1,34 @@
 """The layout of the tables, as plain text that each format then escapes."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from .._results.layout import Place, Scoring, Section
+from .._results.standings import Ranking, leaders, rankings
 from .._results.summary import Summaries, Summary
-from .._suite.model import Cell, Experiment
 
 LEGEND = (
-    "Test scores: mean ± standard deviation over seeds. Controls learn nothing, and references "
-    "use no embedding. Supervised methods learn from each split's training and validation labels. "
+    "Test scores: mean ± standard deviation over seeds, then the mean's 95% interval. Bold: the "
+    "best embedding, and those that a paired t-test with Holm's correction cannot tell from it; "
+    "an interval and a test take two seeds. Controls learn nothing, and references use no "
+    "embedding. Supervised methods learn from each split's training and validation labels. "
     "[n=k]: k seeds, not the experiment's number. [stale]: made with code, data or settings that "
     "have changed since."
 )
+_COMPETING = ("method", "control", "external")
+_MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Field:
+    """One entry of a table."""
+
+    text: str = ""
+    value: float | None = None
+    """To sort by."""
+    interval: str = ""
+    flags: str = ""
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,71 +38,105 @@ class Table:
     title: str
     primary: bool
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Field]]
     notes: Sequence[str]
+    rankings: Sequence[Ranking]
 
 
-def tables_of(experiment: Experiment, summaries: Summaries) -> list[Table]:
+def tables_of(section: Section, summaries: Summaries) -> list[Table]:
     return [
-        _table(experiment, cells, metric, summaries)
-        for cells in experiment.by_task().values()
-        for metric in cells[0].task.plugin.metrics
-        if _applies(metric, cells, summaries)
+        _table(scoring, metric, section.seeds, summaries)
+        for scoring in section.scorings
+        for metric in scoring.metrics
+        if _applies(scoring, metric, summaries)
     ]
 
 
-def _applies(metric: str, cells: Sequence[Cell], summaries: Summaries) -> bool:
-    found = (summaries.get((cell.id, metric)) for cell in cells)
-    return metric not in cells[0].task.plugin.optional_metrics or any(s and s.values for s in found)
+def _applies(scoring: Scoring, metric: str, summaries: Summaries) -> bool:
+    found = (summaries.get((place.id, metric)) for place in scoring.places)
+    return metric not in scoring.optional or any(s and s.values for s in found)
 
 
-def _table(
-    experiment: Experiment, cells: Sequence[Cell], metric: str, summaries: Summaries
-) -> Table:
-    figures = {c: f for c in cells if (f := experiment.published.get((c.id, metric)))}
-    compared = {cell.dataset.title for cell in figures}
-    header = ["method"]
-    for dataset in dict.fromkeys(cell.dataset.title for cell in cells):
+def _table(scoring: Scoring, metric: str, seeds: int, summaries: Summaries) -> Table:
+    places, better = scoring.places, scoring.metrics[metric]
+    found = {p.id: summary for p in places if (summary := summaries.get((p.id, metric)))}
+    competing: dict[str, dict[str, Summary]] = {place.dataset.title: {} for place in places}
+    for place in places:
+        if better and place.role in _COMPETING and place.id in found and not found[place.id].stale:
+            competing[place.dataset.title][place.method.title] = found[place.id]
+    bold = {dataset: leaders(column, better) for dataset, column in competing.items()}
+    ranked = rankings(competing, better)
+    compared = {place.dataset.title for place in places if metric in place.published}
+    selects = any(place.candidates > 1 for place in places)
+
+    header = ["method", *["budget"] * selects]
+    for dataset in competing:
         header += [dataset, "published"] if dataset in compared else [dataset]
+    by_method: dict[str, dict[str, Place]] = {}
+    for place in places:
+        by_method.setdefault(place.method.title, {})[place.dataset.title] = place
+    rows = []
+    for method, own in by_method.items():
+        role = next(iter(own.values())).role
+        row = [Field(method + ("" if role == "method" else f" ({role})"))]
+        row += [Field(" or ".join(dict.fromkeys(p.budget for p in own.values())))] * selects
+        for dataset in competing:
+            cell = own.get(dataset)
+            if cell and cell.id in found:
+                row.append(replace(_ours(found[cell.id], seeds), bold=method in bold[dataset]))
+            else:
+                row.append(
+                    Field("" if cell and (cell.id, scoring.primary) in summaries else "not run")
+                )
+            if dataset in compared:
+                figure = cell.published.get(metric) if cell else None
+                row.append(_number(figure.value, figure.deviation) if figure else Field())
+        for ranking in ranked[:1]:
+            rank = ranking.ranks.get(method)
+            row.append(Field(f"{rank:.1f}", rank) if rank else Field())
+        rows.append(row)
+    header += ["mean rank"] * bool(ranked)
+    notes = _notes(places, metric, found) + list(map(ranking_text, ranked[:1]))
+    title = f"{scoring.task.title}: {metric}"
+    return Table(title, metric == scoring.primary, header, rows, notes, ranked)
 
-    rows: dict[str, list[str]] = {}
+
+def ranking_text(ranking: Ranking) -> str:
+    return (
+        f"Mean ranks are over {_listed(ranking.datasets)}. Nemenyi's test tells apart those that "
+        f"differ by more than {ranking.critical_difference:.1f}."
+    )
+
+
+def _notes(places: Sequence[Place], metric: str, found: Mapping[str, Summary]) -> list[str]:
     sources: dict[str, list[str]] = {}
     setbacks: dict[str, list[str]] = {}
-    for cell in cells:
-        name = cell.method.title + ("" if cell.role == "method" else f" ({cell.role})")
-        summary, figure = summaries.get((cell.id, metric)), figures.get(cell)
-        row = rows.setdefault(cell.method.title, [name])
-        has_run = (cell.id, cell.task.plugin.primary) in summaries
-        row.append(_ours(summary, experiment.seeds) if summary else "" if has_run else "not run")
-        if cell.dataset.title in compared:
-            row.append(_number(figure.value, figure.deviation) if figure else "")
-        if figure:
-            sources.setdefault(figure.source, []).append(cell.method.title)
-        for setback in summary.setbacks[:1] if summary else []:
+    for place in places:
+        if figure := place.published.get(metric):
+            sources.setdefault(figure.source, []).append(place.method.title)
+        for setback in found[place.id].setbacks[:1] if place.id in found else []:
             cause = f"{setback['status']}: {setback['reason']}"
-            setbacks.setdefault(cause, []).append(f"{cell.method.title} on {cell.dataset.title}")
-
+            setbacks.setdefault(cause, []).append(f"{place.method.title} on {place.dataset.title}")
     notes = [f"Published, for {_listed(names)}: {source}" for source, names in sources.items()]
-    notes += [f"{_listed(places)}: {cause}" for cause, places in setbacks.items()]
-    task = cells[0].task
-    title = f"{task.title}: {metric}"
-    return Table(title, metric == task.plugin.primary, header, list(rows.values()), notes)
+    return notes + [f"{_listed(where)}: {cause}" for cause, where in setbacks.items()]
 
 
-def _ours(summary: Summary, seeds: int) -> str:
-    count = len(summary.rows)
+def _ours(summary: Summary, seeds: int) -> Field:
+    count, flags = len(summary.rows), ["[stale]"] * summary.stale
     if summary.mean is None:
         setbacks = summary.setbacks
         share = f" ({len(setbacks)} of {count} seeds)" if len(setbacks) < count else ""
-        text = setbacks[0]["status"] + share
-    else:
-        text = _number(summary.mean, summary.std) + (f" [n={count}]" if count != seeds else "")
-    return text + (" [stale]" if summary.stale else "")
+        return Field(setbacks[0]["status"] + share, flags=" ".join(flags))
+    interval = "[{:z.3f}, {:z.3f}]".format(*summary.interval) if summary.interval else ""
+    flags = [f"[n={count}]"] * (count != seeds) + flags
+    return replace(_number(summary.mean, summary.std), interval=interval, flags=" ".join(flags))
 
 
-def _number(value: float, deviation: float | None) -> str:
-    return f"{value:z.3f}" + ("" if deviation is None else f" ± {deviation:.3f}")
+def _number(value: float, deviation: float | None) -> Field:
+    return Field(f"{value:z.3f}" + ("" if deviation is None else f" ± {deviation:.3f}"), value)
 
 
 def _listed(names: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(names))
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_LISTED
+    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

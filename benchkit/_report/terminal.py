@@ -11,9 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from .._results.layout import layout_of
 from .._results.records import Record
-from .._results.summary import Summaries
 from .._suite.model import Cell, Suite
+from .content import Report
 from .tables import tables_of
 
 _SECONDS_BETWEEN_LINES = 1.0
@@ -86,20 +87,26 @@ class Progress:
             self._console.print(line, soft_wrap=True)
 
 
-def print_tables(suite: Suite, summaries: Summaries) -> None:
-    """Each task's primary metric; the files have the rest."""
-    out = console()
-    for experiment in suite.experiments:
-        for table in tables_of(experiment, summaries):
+def print_tables(wanted: Suite, report: Report) -> None:
+    """Each task's primary metric, and the claims; the files have the rest, and the intervals."""
+    out, answers = console(), {part.section.name: part.answers for part in report.parts}
+    for section in layout_of(wanted).sections:
+        for table in tables_of(section, report.summaries):
             if table.primary:
                 shown = Table(box=box.SIMPLE_HEAD)
                 for index, name in enumerate(table.header):
                     justify = "right" if index else "left"
                     shown.add_column(Text(name), justify=justify, overflow="fold")  # type: ignore[arg-type]
                 for row in table.rows:
-                    shown.add_row(*map(Text, row))
-                out.print(f"{experiment.name}, {table.title}", style="bold")
+                    shown.add_row(
+                        *(Text(f"{f.text} {f.flags}".strip(), "bold" * f.bold) for f in row)
+                    )
+                out.print(f"{section.name}, {table.title}", style="bold")
                 out.print(shown)
+        cells = {place.id for scoring in section.scorings for place in scoring.places}
+        for a in answers[section.name]:
+            if a.cell in cells:
+                out.print(f"{a.verdict}: {a.claim} ({a.dataset}: {a.evidence})", soft_wrap=True)
 
 
 def print_size(places: Sequence[tuple[Cell, int]]) -> None:

@@ -1,69 +1,41 @@
 """Writes the files that are derived from the stored rows."""
 
-from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 
-from .._files import file_stem, write_text
-from .._results.attachments import artefacts_of, points_in
-from .._results.csvfile import Row, write_csv
-from .._results.summary import SUMMARY_COLUMNS, Summaries
-from .._suite.model import Experiment, Suite
-from . import latex, markdown
-from .tables import tables_of
-
-_MOST_PICTURES = 24  # for each task and table; the files have the rest
-
-
-def write_report(directory: Path, suite: Suite, summaries: Summaries) -> None:
-    write_csv(directory / "summary.csv", SUMMARY_COLUMNS, (s.as_row() for s in summaries.values()))
-    tables = {e.name: tables_of(e, summaries) for e in suite.experiments}
-    write_text(directory / "tables.tex", latex.render(suite, tables))
-    taken: set[str] = set()
-
-    def image_path(*words: str) -> Path:
-        stem = file_stem(*words)
-        taken.add(name := f"{stem}-{len(taken)}" if stem in taken else stem)
-        return directory / f"{name}.png"
-
-    images, files = {}, {}
-    for experiment in suite.experiments:
-        kept = {
-            cell: found
-            for cell in experiment.cells
-            if (summary := summaries.get((cell.id, cell.task.plugin.primary)))
-            and (found := artefacts_of(summary.rows[0], directory))
-        }
-        files[experiment.name] = kept
-        images[experiment.name] = [
-            *_write_plots(experiment, summaries, image_path),
-            *_write_pictures(kept, directory, image_path),
-        ]
-    write_text(directory / "tables.md", markdown.render(suite, tables, images, files))
+from .._files import write_text
+from .._results.claims import ANSWER_COLUMNS
+from .._results.csvfile import write_csv
+from .._results.store import Store, check_folder
+from .._results.summary import SUMMARY_COLUMNS
+from . import html, latex, markdown
+from .charts import charts_of
+from .content import Report, report_of
+from .gallery import Gallery
 
 
-def _write_plots(
-    experiment: Experiment, summaries: Summaries, image_path: Callable[..., Path]
-) -> Iterator[str]:
-    for plot in experiment.plots:
-        from .plots import draw  # matplotlib is slow to import
+def write_report(store: Store) -> Report:
+    directory, report = store.directory, report_of(store)
+    summaries = (summary.as_row() for summary in report.summaries.values())
+    write_csv(directory / "summary.csv", SUMMARY_COLUMNS, summaries)
+    if answers := [asdict(answer) for part in report.parts for answer in part.answers]:
+        write_csv(directory / "claims.csv", ANSWER_COLUMNS, answers)
+    else:
+        (directory / "claims.csv").unlink(missing_ok=True)
+    write_text(directory / "tables.tex", latex.render(report))
+    gallery = Gallery(directory)
+    images = {
+        part.section.name: list(map(gallery.add, charts_of(part, report.summaries, store)))
+        for part in report.parts
+    }
+    gallery.close()
+    write_text(directory / "tables.md", markdown.render(report, images))
+    write_text(directory / "report.html", html.render(report, images, store))
+    return report
 
-        path = image_path(experiment.name, plot.metric, "by", plot.x)
-        if draw(plot, experiment, summaries, path):
-            yield path.name
 
-
-def _write_pictures(
-    kept: markdown.Files, directory: Path, image_path: Callable[..., Path]
-) -> Iterator[str]:
-    sheets: dict[tuple[str, str, str], dict[str, list[Row]]] = {}
-    for cell, paths in kept.items():
-        for name, file in paths.items():
-            panels = sheets.setdefault((cell.experiment, cell.task.title, name), {})
-            if len(panels) < _MOST_PICTURES and (points := points_in(directory / file)):
-                panels[f"{cell.method.title}\non {cell.dataset.title}"] = points
-    for words, panels in sheets.items():
-        if panels:
-            from .pictures import draw
-
-            draw("{}: {}, {} at seed 0".format(*words), panels, path := image_path(*words))
-            yield path.name
+def report_folder(directory: Path) -> None:
+    """`benchkit report`. It changes no stored row, and needs neither the suite nor its plugins."""
+    check_folder(directory)
+    with Store.locked(directory) as store:
+        write_report(store)

@@ -1,4 +1,4 @@
-"""What rows of an older format can be given of the newer columns. The others stay blank."""
+"""What an older format can be given of what the newer one has. The rest stays blank."""
 
 import json
 import re
@@ -6,7 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from .._names import grouped
+from .._registry import Registry
+from .._suite.model import Figure, Plot
 from .csvfile import Row
+from .layout import Layout, Name, Place, Scoring, Section
+from .provenance import Origins
+from .records import title_in
 
 
 def add_fingerprints(rows: Iterable[Row], runs: Sequence[Mapping[str, Any]]) -> None:
@@ -29,3 +35,54 @@ def add_fingerprints(rows: Iterable[Row], runs: Sequence[Mapping[str, Any]]) -> 
     for row in rows:
         if not row["data"] and row["run"] in by_id:
             row["data"] = fingerprint(row["run"], row["dataset"], row["dataset_params"])
+
+
+@cache
+def installed_tasks() -> Mapping[str, Any]:
+    """Format 1 does not store a task's primary metric, or which way is better."""
+    return Registry().classes["task"]
+
+
+def recover_layout(rows: Sequence[Row], runs: Sequence[Mapping[str, Any]], name: str) -> Layout:
+    """Format 1 stores none. This one has the cells that were run, as their runs describe them."""
+    described = {e["name"]: e for run in runs for e in run["suite"]["experiments"]}
+    origins, sections = Origins(runs), []
+    for title, own in grouped(rows, lambda row: row["experiment"]).items():
+        experiment = described.get(title, {})
+        figures: dict[str, dict[str, Figure]] = {}
+        for f in experiment.get("published", ()):
+            figure = Figure(f["value"], f["deviation"], f["source"])
+            figures.setdefault(f["cell"], {})[f["metric"]] = figure
+        tasks = grouped(own, lambda row: title_in(row, "task")).values()
+        sections.append(
+            Section(
+                title,
+                experiment.get("description", ""),
+                len({row["seed"] for row in own}),
+                [_scoring(task, origins, figures) for task in tasks],
+                [Plot(**plot) for plot in experiment.get("plots", ())],
+                claims=[],
+            )
+        )
+    return Layout(runs[-1]["suite"]["name"] if runs else name, sections)
+
+
+def _scoring(
+    rows: Sequence[Row], origins: Origins, figures: Mapping[str, Mapping[str, Figure]]
+) -> Scoring:
+    def name(row: Row, kind: str) -> Name:
+        variant = origins.entry(row, kind).get("variant", {})
+        return Name.of(row[kind], row[f"{kind}_variant"], variant)
+
+    def place(row: Row) -> Place:
+        candidates = origins.entry(row, "method").get("candidates", ())
+        trials = len({repr({**candidate, "epochs": None}) for candidate in candidates})
+        names, published = (name(row, "dataset"), name(row, "method")), figures.get(row["cell"], {})
+        return Place(row["cell"], *names, row["role"], trials, len(candidates), published)
+
+    task = installed_tasks().get(origins.entry(rows[0], "task").get("name", ""))
+    known = task.metrics if task else {}
+    metrics = {row["metric"]: row["better"] or known.get(row["metric"], "") for row in rows}
+    primary = task.primary if task and task.primary in metrics else rows[0]["metric"]
+    places = [place(own[0]) for own in grouped(rows, lambda row: row["cell"]).values()]
+    return Scoring(name(rows[0], "task"), primary, metrics, [*metrics.keys() - {primary}], places)

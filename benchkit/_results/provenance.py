@@ -3,9 +3,10 @@
 import platform
 import subprocess
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,11 @@ from .._engine.jobs import Settings
 from .._engine.keys import library_versions
 from .._engine.pool import Pool
 from .._plugin import parameters
-from .._suite.model import Entry, Experiment, Suite
+from .._suite.model import Entry, Experiment, Suite, variant_text
+from .csvfile import Row
+from .records import title_in
+
+_KINDS = ("dataset", "method", "task")
 
 
 def describe_run(
@@ -34,6 +39,27 @@ def describe_run(
     }
 
 
+class Origins:
+    """Finds in run.json how a row was made."""
+
+    def __init__(self, runs: Sequence[Mapping[str, Any]]) -> None:
+        self.runs = {run["id"]: run for run in runs}
+        self._entries: dict[tuple[str, ...], dict[str, Any]] = {}
+        for run in runs:
+            for experiment, kind in product(run["suite"]["experiments"], _KINDS):
+                for entry in experiment[f"{kind}s"]:
+                    stored = entry["variant"]  # in which JSON has turned tuples into lists
+                    tuples = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+                    for dataset, variant in product(entry["on"], (stored, tuples)):
+                        place = run["id"], experiment["name"], dataset, kind
+                        self._entries[*place, entry["label"], variant_text(variant)] = entry
+
+    def entry(self, row: Row, kind: str) -> dict[str, Any]:
+        """Its dataset, method or task, as its run resolved it; empty if that is lost."""
+        place = row["run"], row["experiment"], title_in(row, "dataset"), kind
+        return self._entries.get((*place, row[kind], row[f"{kind}_variant"]), {})
+
+
 def _resolved(experiment: Experiment) -> dict[str, Any]:
     return {
         "name": experiment.name,
@@ -43,7 +69,7 @@ def _resolved(experiment: Experiment) -> dict[str, Any]:
         "search_seed": max(cell.search_seed or 0 for cell in experiment.cells) or None,
         **{
             f"{kind}s": _grouped((c.dataset.title, getattr(c, kind)) for c in experiment.cells)
-            for kind in ("dataset", "method", "task")
+            for kind in _KINDS
         },
         "select_by": {c.task.title: c.selector.name for c in experiment.cells if c.selector},
         "published": [

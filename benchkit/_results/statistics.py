@@ -1,11 +1,40 @@
 """Tests on seeds. A seed is the unit: the splits of one embedding are not independent runs."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from scipy import stats
 
 LEVEL = 0.05
+
+
+def interval(values: Sequence[float], level: float = LEVEL) -> tuple[float, float] | None:
+    """Student's, for the mean. One value gives none."""
+    if (count := len(values)) < 2:
+        return None
+    mean = math.fsum(values) / count
+    error = math.hypot(*(value - mean for value in values)) / math.sqrt(count * (count - 1))
+    reach = _quantile(count - 1, level) * error
+    return mean - reach, mean + reach
+
+
+@cache
+def _quantile(freedom: int, level: float) -> float:
+    return float(stats.t.isf(level / 2, freedom))
+
+
+def mean_ranks(scores: Sequence[Sequence[float]]) -> list[float]:
+    """Of each row, over the columns. The highest score has rank 1, and ties share theirs."""
+    return stats.rankdata(-np.array(scores), axis=0).mean(axis=1).tolist()
+
+
+@cache
+def critical_difference(methods: int, datasets: int) -> float:
+    """How far apart mean ranks must be for Nemenyi's test (Demšar 2006)."""
+    spread = stats.studentized_range.isf(LEVEL, methods, math.inf)
+    return float(spread * math.sqrt(methods * (methods + 1) / (12 * datasets)))
 
 
 def paired_p(differences: Sequence[Sequence[float]], alternative: str) -> np.ndarray:

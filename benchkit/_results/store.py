@@ -1,17 +1,21 @@
 """A results folder: what earlier runs left in it, and what this one adds."""
 
+import gzip
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import filelock
+from pydantic import TypeAdapter
 
 from .._errors import InputError
-from .._files import remove_unfinished, write_text, writing_to
+from .._files import remove_unfinished, replacing, write_text, writing_to
 from .csvfile import Row, read_csv, write_csv
-from .migration import add_fingerprints
+from .layout import Layout
+from .migration import add_fingerprints, recover_layout
 from .records import (
     CURVE_COLUMNS,
     NUMBERS,
@@ -24,6 +28,7 @@ from .records import (
 )
 
 FORMAT_VERSION = 2
+_LAYOUT_FILE = "layout.json.gz"
 _RUN_KEYS = {"id", "hardware", "device", "threads", "datasets", "suite"}
 
 # results.csv is written last: a record counts as stored only once it is in there.
@@ -36,10 +41,16 @@ _FILES = {
 }
 
 
+def check_folder(directory: Path) -> None:
+    if not (directory / "results.csv").is_file():
+        raise InputError(f"{directory} is no results folder: it has no results.csv")
+
+
 class Store:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self.runs = self._read_runs()
+        self._layout: Layout | None = None
         records: dict[tuple[str, int], Record] = {}
         for part, (name, columns) in _FILES.items():
             for row in (rows := read_csv(directory / name, columns, NUMBERS, SINCE_FORMAT_2)):
@@ -56,8 +67,7 @@ class Store:
 
     @classmethod
     def existing(cls, directory: Path) -> "Store":
-        if not (directory / "results.csv").is_file():
-            raise InputError(f"{directory} is no results folder: it has no results.csv")
+        check_folder(directory)
         return cls(directory)
 
     @classmethod
@@ -76,6 +86,29 @@ class Store:
                     "folder with --out"
                 ) from None
             yield cls(directory)
+
+    @property
+    def layout(self) -> Layout:
+        """That of the suite which last ran here."""
+        if self._layout is None:
+            path = self.directory / _LAYOUT_FILE
+            try:
+                if path.exists():
+                    content = gzip.decompress(path.read_bytes())
+                    self._layout = TypeAdapter(Layout).validate_json(content)
+                else:
+                    self._layout = recover_layout(self.rows(), self.runs, self.directory.name)
+            except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
+                raise InputError(
+                    f"{path if path.exists() else path.with_name('run.json')}: not as benchkit "
+                    "wrote it. Restore the file, or run the suite into this folder again"
+                ) from None
+        return self._layout
+
+    def save_layout(self, layout: Layout) -> None:
+        self._layout = layout
+        with replacing(self.directory / _LAYOUT_FILE) as path:
+            path.write_bytes(gzip.compress(TypeAdapter(Layout).dump_json(layout), 6, mtime=0))
 
     def compare_with(self, recipes: Mapping[str, str]) -> None:
         """Take the suite's cells, in order, and mark the records that it would no longer make."""

@@ -1,17 +1,20 @@
-"""Each cell's mean and deviation over seeds."""
+"""Each cell's mean, deviation and interval over seeds."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, stdev
 
-from .._suite.model import Figure, Suite
+from .._suite.model import Figure
 from .csvfile import Row
+from .layout import Layout
 from .records import NAMES, VARIANTS
+from .statistics import interval
 
 SUMMARY_COLUMNS = [
     *NAMES,
     *["metric", "mean", "std", "seeds", "status", "reason", "stale"],
-    *["published", "published_std", "role", *VARIANTS, "cell"],
+    *["published", "published_std", "role", *VARIANTS, "cell", "ci_low", "ci_high", "budget"],
 ]
 
 
@@ -21,8 +24,9 @@ class Summary:
 
     rows: Sequence[Row]
     published: Figure | None
+    budget: str
 
-    @property
+    @cached_property
     def setbacks(self) -> list[Row]:
         """The rows without a score, failures first."""
         rows = (row for row in self.rows if row["status"] != "ok")
@@ -32,7 +36,7 @@ class Summary:
     def stale(self) -> bool:
         return any(row["stale"] == "True" for row in self.rows)
 
-    @property
+    @cached_property
     def values(self) -> list[float]:
         return [] if self.setbacks else [float(row["value"]) for row in self.rows]
 
@@ -44,12 +48,28 @@ class Summary:
     def std(self) -> float | None:
         return stdev(self.values) if len(self.values) > 1 else None
 
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        return interval(self.values)
+
+    def leads(self, other: "Summary", better: str) -> list[float]:
+        """How much better this is at each seed of both. A seed gives all methods one split."""
+        ours, theirs = (
+            {row["seed"]: value for row, value in zip(s.rows, s.values, strict=False)}
+            for s in (self, other)
+        )
+        sign = -1 if better == "min" else 1
+        return [sign * (ours[seed] - theirs[seed]) for seed in ours if seed in theirs]
+
     def as_row(self) -> Row:
-        figure = self.published
+        figure, (low, high) = self.published, self.interval or (None, None)
         numbers = {
             "mean": self.mean,
             "std": self.std,
             "seeds": len(self.rows),
+            "ci_low": low,
+            "ci_high": high,
+            "budget": self.budget,
             "stale": self.stale,
             "published": figure and figure.value,
             "published_std": figure and figure.deviation,
@@ -62,13 +82,16 @@ Summaries = Mapping[tuple[str, str], Summary]
 """By cell id and metric."""
 
 
-def summarise(rows: Iterable[Row], suite: Suite) -> Summaries:
-    published = {k: v for experiment in suite.experiments for k, v in experiment.published.items()}
+def summarise(rows: Iterable[Row], layout: Layout) -> Summaries:
+    places = {p.id: p for e in layout.sections for scoring in e.scorings for p in scoring.places}
     groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
         groups.setdefault((row["cell"], row["metric"]), []).append(row)
-    # Seeds from before and after a change are not one sample: current ones stand alone.
-    return {
-        key: Summary([row for row in group if row["stale"] != "True"] or group, published.get(key))
-        for key, group in groups.items()
-    }
+    summaries = {}
+    for (cell, metric), group in groups.items():
+        # Seeds from before and after a change are not one sample: current ones stand alone.
+        seeds = [row for row in group if row["stale"] != "True"] or group
+        place = places.get(cell)
+        figure, budget = (place.published.get(metric), place.budget) if place else (None, "")
+        summaries[cell, metric] = Summary(seeds, figure, budget)
+    return summaries

@@ -15,6 +15,7 @@ from .._names import match
 from .._registry import Registry
 from ..task import Task
 from . import document
+from .claims import read_claims
 from .display import read_plots, read_published
 from .document import Node
 from .entries import Spec, apply_defaults, expand_all, read_embeddings, read_specs
@@ -34,6 +35,7 @@ _EXPERIMENT_KEYS = [
     "defaults",
     "published",
     "plots",
+    "claims",
 ]
 
 
@@ -87,13 +89,15 @@ def load_suite(path: Path, registry: Registry, seeds: int | None = None) -> Suit
             cells = [replace(cell, split_seed=fixed) for cell in cells]
         if "search_seed" in parts:
             cells = _searching_at(parts["search_seed"], cells, max(own_seeds, seeds or 0))
+        published = read_published(parts["published"], cells) if "published" in parts else {}
         experiments[title] = Experiment(
             title,
             parts["description"].text("description") if "description" in parts else "",
             own_seeds,
             cells,
-            read_published(parts["published"], cells) if "published" in parts else {},
+            published,
             read_plots(parts["plots"], cells) if "plots" in parts else [],
+            read_claims(parts["claims"], cells, published) if "claims" in parts else [],
         )
     return Suite(name, path, list(experiments.values()))
 

@@ -73,6 +73,10 @@ class Cell:
     def judges(self) -> list[Task]:
         return [task for task in (self.task.plugin, self.selector) if task]
 
+    @property
+    def swept(self) -> dict[str, Any]:
+        return {**self.dataset.variant, **self.task.variant, **self.method.variant}
+
     @cached_property
     def id(self) -> str:
         return digest([self.experiment, self.dataset.title, self.method.title, self.task.title])
@@ -108,6 +112,19 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """What a suite expects of one cell: to be near `target`, or else to beat all of `rivals`."""
+
+    says: str
+    metric: str
+    cell: str
+    margin: float
+    """How near, or by how much."""
+    target: float | None = None
+    rivals: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Experiment:
     name: str
     description: str
@@ -116,12 +133,7 @@ class Experiment:
     published: Mapping[tuple[str, str], Figure]
     """By cell id and metric."""
     plots: Sequence[Plot]
-
-    def by_task(self) -> dict[str, list[Cell]]:
-        groups: dict[str, list[Cell]] = {}
-        for cell in self.cells:
-            groups.setdefault(cell.task.title, []).append(cell)
-        return groups
+    claims: Sequence[Claim]
 
 
 @dataclass(frozen=True)
@@ -137,14 +149,17 @@ class Suite:
                     yield cell, seed
 
     def narrowed(self, only: Mapping[str, Sequence[str]], seeds: int | None) -> "Suite":
-        """Keep the experiments, datasets and methods named under those words in `only`."""
+        """Keep the experiments, datasets and methods named under those words in `only`.
+
+        Claims go, since they are answered for the whole suite.
+        """
 
         def names(cell: Cell, kind: str) -> list[str]:
             return [cell.experiment] if kind == "experiment" else getattr(cell, kind).names
 
         kept = set(only_named([c for e in self.experiments for c in e.cells], only, names))
         narrowed = [
-            replace(e, cells=[c for c in e.cells if c in kept], seeds=seeds or e.seeds)
+            replace(e, cells=[c for c in e.cells if c in kept], seeds=seeds or e.seeds, claims=[])
             for e in self.experiments
         ]
         return replace(self, experiments=[e for e in narrowed if e.cells])

@@ -12,9 +12,9 @@ from .._errors import InputError
 from .._names import match
 from .._registry import Registry
 from .._results.csvfile import Row
+from .._results.provenance import Origins
 from .._results.records import title_in
 from .._results.store import Store
-from .._suite.model import variant_text
 from ..task import Task
 
 
@@ -68,8 +68,8 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
     first = next((row for row in rows if row["validation"]), None)
     if first is None:
         raise InputError(f"{directory} has no current result with a validation score")
-    run, experiment = _origin(store, first)
-    task = cast(type[Task], registry.find("task", _entry(experiment, "task", first)["name"]))
+    origins = Origins(store.runs)
+    task = cast(type[Task], registry.find("task", _entry(origins, "task", first)["name"]))
     cells: dict[str, list[Row]] = {}
     for row in rows:
         alike = all(row[name] == first[name] for name in ("experiment", "task", "task_variant"))
@@ -85,7 +85,7 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
                 votes.update(
                     {t["params"]: int(t["times_chosen"]) for t in trials} or [row["params"]]
                 )
-            name = _entry(_origin(store, seeds[0])[1], "method", seeds[0])["name"]
+            name = _entry(origins, "method", seeds[0])["name"]
             refits = seeds[0]["role"] in ("method", "control")
             places.append(
                 Place(
@@ -95,9 +95,8 @@ def rank(directory: Path, registry: Registry, dataset: str | None = None) -> Ran
     places.sort(
         key=lambda place: place.mean("validation"), reverse=task.metrics[task.primary] == "max"
     )
-    return Ranking(
-        title_in(first, "task"), task.primary, places, _entry(experiment, "dataset", first), run
-    )
+    graph, run = _entry(origins, "dataset", first), origins.runs[first["run"]]
+    return Ranking(title_in(first, "task"), task.primary, places, graph, run)
 
 
 def as_text(ranking: Ranking) -> str:
@@ -114,21 +113,7 @@ def as_text(ranking: Ranking) -> str:
     return "\n".join(lines)
 
 
-def _origin(store: Store, row: Row) -> tuple[Any, Any]:
-    """The run that made a row, and its experiment as that run resolved it."""
-    for run in store.runs:
-        for experiment in run["suite"]["experiments"] if run["id"] == row["run"] else ():
-            if experiment["name"] == row["experiment"]:
-                return run, experiment
-    raise InputError(f"{store.directory / 'run.json'} does not have the run {row['run']}")
-
-
-def _entry(experiment: Any, kind: str, row: Row) -> dict[str, Any]:
-    entries = (e for e in experiment[f"{kind}s"] if title_in(row, "dataset") in e["on"])
-    wanted = row[kind], row[f"{kind}_variant"]
-    for entry in entries:
-        # JSON has turned tuples into lists.
-        variant = {k: tuple(v) if isinstance(v, list) else v for k, v in entry["variant"].items()}
-        if wanted in [(entry["label"], variant_text(v)) for v in (variant, entry["variant"])]:
-            return dict(entry)
+def _entry(origins: Origins, kind: str, row: Row) -> dict[str, Any]:
+    if entry := origins.entry(row, kind):
+        return entry
     raise InputError(f"run.json does not describe the {kind} {title_in(row, kind)}")

@@ -1,0 +1,173 @@
+"""What each figure shows, as plain data. Nothing here draws."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+from typing import Any
+
+from .._results.attachments import points_in
+from .._results.layout import Name, Scoring, Section
+from .._results.store import Store
+from .._results.summary import Summaries, Summary
+from .._suite.model import Plot, title_of, variant_text
+from .content import Part
+from .tables import ranking_text
+
+# More would be unreadable; the tables and files have the rest.
+_MOST_PANELS, _MOST_DATASETS, _MOST_METHODS, _MOST_TASKS = 24, 6, 30, 6
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: str
+    """The function of `drawing` that takes `data` as its keywords."""
+    words: Sequence[str]
+    """For its files' names."""
+    caption: str
+    data: Mapping[str, Any]
+    in_markdown: bool = False
+
+
+def charts_of(part: Part, summaries: Summaries, store: Store) -> Iterator[Chart]:
+    section = part.section
+    for plot in section.plots:
+        yield from _sweep(section, plot, summaries)
+    yield from _ranks(part)
+    for scoring in section.scorings[:_MOST_TASKS]:
+        yield from _costs(section, scoring, summaries)
+    yield from _curves(section, store)
+    yield from _embeddings(section, store)
+    yield from _kept_points(part, store)
+
+
+def _score(summary: Summary) -> tuple[float, float]:
+    """The mean, and how far its interval reaches."""
+    mean = summary.mean or 0.0
+    return mean, (summary.interval[1] - mean if summary.interval else 0.0)
+
+
+def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart]:
+    def rest(name: Name) -> str:
+        return variant_text(
+            {k: v for k, v in name.variant.items() if k not in (plot.x, plot.panels)}
+        )
+
+    panels: dict[Any, dict[tuple[str, str], dict[Any, Any]]] = {}
+    for scoring in (s for s in section.scorings if s.task.label == plot.task):
+        for place in scoring.places:
+            if (summary := summaries.get((place.id, plot.metric))) and summary.values:
+                swept = {**place.dataset.variant, **scoring.task.variant, **place.method.variant}
+                dataset = [title_of(place.dataset.label, rest(place.dataset)), rest(scoring.task)]
+                line = (
+                    ", ".join(filter(None, dataset)),
+                    title_of(place.method.label, rest(place.method)),
+                )
+                lines = panels.setdefault(swept.get(plot.panels or ""), {})
+                lines.setdefault(line, {})[swept.get(plot.x)] = _score(summary)
+    shared = panels.pop(None, {}) if len(panels) > 1 else {}  # rows that belong in every panel
+    shown = [
+        (
+            "" if value is None else f"{plot.panels} = {value}",
+            [(*line, [*points.items()]) for line, points in (lines | shared).items()][
+                :_MOST_METHODS
+            ],
+        )
+        for value, lines in islice(panels.items(), _MOST_PANELS)
+    ]
+    if shown:
+        yield Chart(
+            "sweep",
+            [section.name, plot.metric, "by", plot.x],
+            f"{plot.task}: {plot.metric} by {plot.x}, with 95% intervals.",
+            {"panels": shown, "x": plot.x, "y": plot.metric},
+            in_markdown=True,
+        )
+
+
+def _ranks(part: Part) -> Iterator[Chart]:
+    for table in [table for table in part.tables if table.primary][:_MOST_TASKS]:
+        for ranking in table.rankings:
+            if len(ranking.ranks) <= _MOST_METHODS:
+                yield Chart(
+                    "ranks",
+                    [part.section.name, table.title, "ranks"],
+                    f"{table.title}. {ranking_text(ranking)} A bar joins those that it cannot.",
+                    {"ranks": [*ranking.ranks.items()], "critical": ranking.critical_difference},
+                )
+
+
+def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator[Chart]:
+    datasets: dict[str, list[tuple[Any, ...]]] = {}
+    for place in scoring.places:
+        if (summary := summaries.get((place.id, scoring.primary))) and summary.values:
+            costs = [[row[c] for row in summary.rows] for c in ("fit_seconds", "peak_memory_mb")]
+            if all(map(all, costs)):
+                point = place.method.title, _score(summary), [median(map(float, c)) for c in costs]
+                datasets.setdefault(place.dataset.title, []).append(point)
+    methods = [*dict.fromkeys(point[0] for points in datasets.values() for point in points)]
+    if 0 < len(methods) <= _MOST_METHODS:
+        yield Chart(
+            "costs",
+            [section.name, scoring.task.title, "costs"],
+            f"{scoring.task.title}: {scoring.primary}, with its 95% interval, against the median "
+            "time of the chosen fit and the worker's peak memory.",
+            {
+                "datasets": [*datasets.items()][:_MOST_DATASETS],
+                "methods": methods,
+                "y": scoring.primary,
+            },
+        )
+
+
+def _at_seed_0(section: Section, store: Store, part: str) -> dict[tuple[str, str], Any]:
+    """That part of the first record to have it, by method and dataset."""
+    found: dict[tuple[str, str], Any] = {}
+    for place in (place for scoring in section.scorings for place in scoring.places):
+        if (record := store.records.get((place.id, 0))) and (rows := getattr(record, part)):
+            found.setdefault((place.method.title, place.dataset.title), rows)
+    return found
+
+
+def _curves(section: Section, store: Store) -> Iterator[Chart]:
+    found = _at_seed_0(section, store, "curves")
+    datasets = [*dict.fromkeys(dataset for _, dataset in found)][:_MOST_DATASETS]
+    panels: dict[str, dict[str, Any]] = {}
+    for (method, dataset), rows in found.items():
+        if dataset in datasets and len(rows) > 1:
+            curve = [(float(row["step"] or 0), float(row["loss"] or "nan")) for row in rows]
+            panels.setdefault(method, {})[dataset] = curve
+    if panels:
+        data = {"panels": [*panels.items()][:_MOST_PANELS], "datasets": datasets}
+        yield Chart("curves", [section.name, "curves"], "Training loss at seed 0.", data)
+
+
+def _embeddings(section: Section, store: Store) -> Iterator[Chart]:
+    found = _at_seed_0(section, store, "pictures")
+    for dataset in [dataset for _, dataset in found][:1]:
+        panels = [
+            (method, *(rows[0][column].split() for column in ("x", "y", "class")))
+            for (method, on), rows in found.items()
+            if on == dataset
+        ]
+        caption = (
+            f"{len(panels[0][1])} nodes of {dataset} at seed 0, by class: the first two principal "
+            "components of each embedding's unit rows."
+        )
+        yield Chart(
+            "points", [section.name, "embeddings"], caption, {"panels": panels[:_MOST_PANELS]}
+        )
+
+
+def _kept_points(part: Part, store: Store) -> Iterator[Chart]:
+    sheets: dict[tuple[str, str], list[tuple[Any, ...]]] = {}
+    for (method, dataset, task), paths in part.files.items():
+        for name, file in paths.items():
+            panels = sheets.setdefault((task, name), [])
+            if len(panels) < _MOST_PANELS and (rows := points_in(store.directory / file)):
+                columns = ([row[column] for row in rows] for column in ("x", "y", "label"))
+                panels.append((f"{method} on {dataset}", *columns))
+    for (task, name), panels in sheets.items():
+        if panels:
+            words, caption = [part.section.name, task, name], f"{task}: {name} at seed 0."
+            yield Chart("points", words, caption, {"panels": panels}, in_markdown=True)

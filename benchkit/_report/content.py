@@ -1,0 +1,54 @@
+"""All that a folder's report says, before any format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .._names import grouped
+from .._results.attachments import artefacts_of
+from .._results.claims import Answer, answers_to
+from .._results.layout import Section
+from .._results.store import Store
+from .._results.summary import Summaries, summarise
+from .tables import Table, tables_of
+
+
+@dataclass(frozen=True)
+class Part:
+    """One experiment."""
+
+    section: Section
+    tables: Sequence[Table]
+    answers: Sequence[Answer]
+    files: Mapping[tuple[str, str, str], Mapping[str, str]]
+    """By method, dataset and task: the paths of the tables that the task kept, by name."""
+
+    @property
+    def introduction(self) -> str:
+        return f"{self.section.description} Seeds: {self.section.seeds}.".strip()
+
+    @property
+    def by_claim(self) -> dict[str, list[Answer]]:
+        return grouped(self.answers, lambda answer: answer.claim)
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    parts: Sequence[Part]
+    summaries: Summaries
+
+
+def report_of(store: Store) -> Report:
+    summaries, parts = summarise(store.rows(), store.layout), []
+    for section in store.layout.sections:
+        files = {
+            (place.method.title, place.dataset.title, scoring.task.title): found
+            for scoring in section.scorings
+            for place in scoring.places
+            if (record := store.records.get((place.id, 0)))
+            and (found := artefacts_of(record.results[0], store.directory))
+        }
+        parts.append(
+            Part(section, tables_of(section, summaries), answers_to(section, summaries), files)
+        )
+    return Report(store.layout.name, parts, summaries)

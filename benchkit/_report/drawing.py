@@ -1,0 +1,186 @@
+"""Draws the charts. All have one width, at which their text can still be read on a phone."""
+
+import textwrap
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator
+
+from .._files import replacing
+
+INK = "#222222"  # report.html lightens this colour in dark mode
+# Okabe and Ito's colours, which colour-blind readers can tell apart; grey stands in for black.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#888888"]
+MARKERS = "osD^vP"
+_WIDTH = 6.0
+_INKED = ["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"]
+_STYLE: dict[Any, Any] = dict.fromkeys(_INKED, INK) | {
+    "text.parse_math": False,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#888888",
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "font.sans-serif": ["DejaVu Sans"],
+    "svg.fonttype": "none",
+    "svg.hashsalt": "benchkit",
+}
+_UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {"Software": None}}
+
+
+def draw(kind: str, data: Mapping[str, Any], paths: Iterable[Path]) -> None:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of glyphs that the font lacks
+        figure = _KINDS[kind](**data)
+        for path in paths:
+            with replacing(path, durable=False) as temporary:
+                clear = path.suffix != ".png"
+                figure.savefig(
+                    temporary, dpi=120, transparent=clear, metadata=_UNDATED[path.suffix]
+                )
+            figure.set_layout_engine("none")  # once is enough
+
+
+def _grid(count: int, most_columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    columns = min(count, most_columns)
+    rows = -(-count // columns)
+    figure = Figure((_WIDTH, rows * (height if columns > 1 else 3.2)), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def _legend(figure: Figure, handles: Mapping[str, Any]) -> None:
+    names = [_short(name, 60, 1) for name in handles]
+    columns = max(1, min(4, 64 // (max(map(len, names)) + 6)))
+    figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+    figure.legend([*handles.values()], names, loc="outside lower center", ncols=columns, fontsize=9)
+
+
+def _short(text: str, width: int, lines: int = 2) -> str:
+    wrapped = textwrap.wrap(text, width)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+
+
+def _look(index: int) -> dict[str, Any]:
+    """Seven colours and six markers make 42 pairs, of which neighbours differ in both."""
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def _sweep(panels: Sequence[Any], x: str, y: str) -> Figure:
+    figure, grid = _grid(len(panels), 2, 2.5)
+    every = [line for _, lines in panels for line in lines]
+    datasets, methods = ([*dict.fromkeys(line[i] for line in every)] for i in (0, 1))
+    handles: dict[str, Any] = {}
+    for axes, (title, lines) in zip(grid, panels, strict=True):
+        ticks = [*dict.fromkeys(at for *_, points in lines for at, _ in points if at is not None)]
+        numeric = not any(isinstance(at, str) for at in ticks)
+        for dataset, method, points in lines:
+            look, name = _look(methods.index(method)), f"{method} on {dataset}"
+            look["color"] = (
+                _look(datasets.index(dataset))["color"] if datasets[1:] else look["color"]
+            )
+            if points[0][0] is None:  # a row that x does not apply to
+                handles[name] = axes.axhline(points[0][1][0], color=look["color"], linestyle="--")
+                continue
+            places, scores = zip(*(sorted(points) if numeric else points), strict=True)
+            shown = places if numeric else [_short(str(place), 16) for place in places]
+            handles[name] = axes.errorbar(shown, *np.transpose(scores), capsize=2, ms=4, **look)
+        if numeric and ticks:
+            if min(ticks) > 0 and max(ticks) >= 10 * min(ticks):
+                axes.set_xscale("log")
+            axes.set_xticks(ticks, [f"{at:g}" for at in ticks])
+            axes.minorticks_off()
+        axes.set(title=_short(title, 32), xlabel=x, ylabel=y)
+        axes.grid()
+    _legend(figure, handles)
+    return figure
+
+
+def _ranks(ranks: Sequence[tuple[str, float]], critical: float) -> Figure:
+    """A critical-difference diagram, with a row for each method so that long names fit."""
+    names, means = zip(*sorted(ranks, key=lambda pair: pair[1]), strict=True)
+    figure = Figure((_WIDTH, 0.9 + 0.22 * len(names)), layout="constrained")
+    axes, bars = figure.subplots(1, 2, width_ratios=[5, 1], sharey=True)
+    rows = np.arange(len(names))
+    axes.axvspan(means[0], means[0] + critical, color=COLOURS[5], alpha=0.2, linewidth=0)
+    axes.plot(means, rows, "o", color=COLOURS[0])
+    axes.set_yticks(rows, [_short(name, 32, 1) for name in names])
+    axes.set(xlim=(0.7, len(names) + 0.3), ylim=(len(names) - 0.5, -0.5))
+    axes.set_xlabel(f"mean rank (shaded: within {critical:.1f} of the best)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid()
+    ends = np.searchsorted(means, np.add(means, critical), side="right") - 1
+    groups = [(i, end) for i, end in enumerate(ends) if end > max(i, ends[i - 1] if i else 0)]
+    for column, group in enumerate(groups):
+        bars.plot([column, column], group, color=COLOURS[1], linewidth=3)
+    bars.set_xlim(-0.5, max(len(groups), 4))
+    bars.set_axis_off()
+    return figure
+
+
+def _costs(datasets: Sequence[Any], methods: Sequence[str], y: str) -> Figure:
+    figure, grid = _grid(2 * len(datasets), 2, 2.1)
+    handles = dict.fromkeys(methods)
+    for index, axes in enumerate(grid):
+        (dataset, points), is_memory = datasets[index // 2], index % 2
+        for method, (mean, reach), costs in points:
+            cost, look = max(costs[is_memory], 0.001), _look(methods.index(method))
+            axes.plot([cost, cost], [mean - reach, mean + reach], color=look["color"], linewidth=1)
+            (handles[method],) = axes.plot(cost, mean, linestyle="", markersize=5, **look)
+        if is_memory:
+            axes.set_xlabel("memory, MB")
+            axes.xaxis.set_major_locator(MaxNLocator(4))
+        else:
+            axes.set(xscale="log", xlabel="time, s", ylabel=y)
+            low, high = np.log10(axes.get_xlim())
+            axes.set_xlim(min(10**low, 10 ** np.ceil(high - 2)), 10 ** max(high, np.floor(low) + 1))
+            axes.xaxis.set_major_locator(LogLocator(numticks=4))
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+        axes.set_title(_short(dataset, 32))
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.grid()
+    _legend(figure, {method: handle for method, handle in handles.items() if handle})
+    return figure
+
+
+def _curves(panels: Sequence[Any], datasets: Sequence[str]) -> Figure:
+    figure, grid = _grid(len(panels), 3, 1.7)
+    handles = {}
+    for axes, (method, lines) in zip(grid, panels, strict=True):
+        for dataset, curve in lines.items():
+            look = _look(datasets.index(dataset))
+            (handles[dataset],) = axes.plot(*np.transpose(curve), markevery=13, ms=3, lw=1, **look)
+        axes.set(title=_short(method, 20), xlabel="step")
+        axes.locator_params(nbins=3)
+    _legend(figure, handles)
+    return figure
+
+
+def _points(panels: Sequence[Any]) -> Figure:
+    figure, grid = _grid(len(panels), 3, 2.0)
+    for axes, (title, x, y, labels) in zip(grid, panels, strict=True):
+        places = np.array([x, y], float)
+        _, classes = np.unique(labels or [""] * len(x), return_inverse=True)
+        classes %= len(COLOURS) * len(MARKERS)
+        for index in np.unique(classes):
+            own = places[:, classes == index]
+            axes.plot(*own, linestyle="", ms=2.5, mew=0, rasterized=True, **_look(index))
+        axes.set_title(_short(title, 22, 3), fontsize=9)
+        axes.set_axis_off()
+    return figure
+
+
+_KINDS: dict[str, Any] = {
+    "sweep": _sweep,
+    "ranks": _ranks,
+    "costs": _costs,
+    "curves": _curves,
+    "points": _points,
+}

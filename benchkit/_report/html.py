@@ -1,0 +1,98 @@
+"""report.html, and the tables in a notebook. The templates escape all text."""
+
+import base64
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import jinja2
+
+from .._results.records import title_in
+from .._results.store import Store
+from .._suite.model import variant_text
+from .content import Report
+from .gallery import Image
+from .tables import LEGEND
+
+_DARK = (
+    "<style>@media (prefers-color-scheme: dark) {"
+    'text { fill: #dddddd !important } [style*="stroke: #222222"] { stroke: #dddddd !important }'
+    "}</style></svg>"
+)
+_KINDS = ("dataset", "method", "task")
+
+
+def render(report: Report, images: Mapping[str, Sequence[Image]], store: Store) -> str:
+    script = _templates().get_template("sort.js").render()
+    uses = Counter(record["run"] for record in store.records.values())
+    current = [record for record in store.records.values() if record["stale"] != "True"]
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            report=report,
+            images=images,
+            script=script,
+            script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+            verdicts=Counter(answer.verdict for part in report.parts for answer in part.answers),
+            results=len(store.records),
+            stale=len(store.records) - len(current),
+            failures=_failures(store),
+            choices=_choices(store),
+            runs=[(run, uses[run["id"]]) for run in store.runs if uses[run["id"]]],
+            data=dict.fromkeys((title_in(r.results[0], "dataset"), r["data"]) for r in current),
+        )
+    )
+
+
+def render_tables(report: Report) -> str:
+    return _templates().get_template("notebook.html").render(report=report)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(legend=LEGEND, embedded=_embedded)
+    return environment
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _embedded(image: Image) -> str:
+    """For an <img>, in which no SVG can run a script."""
+    svg = image.svg.read_bytes().replace(b"</svg>", _DARK.encode())
+    return f"data:image/svg+xml;base64,{_base64(svg)}"
+
+
+def _failures(store: Store) -> list[list[str]]:
+    seeds: dict[tuple[str, ...], list[str]] = {}
+    for (_, seed), record in store.records.items():
+        if record.failed:
+            where = (title_in(record.results[0], kind) for kind in _KINDS)
+            failure = record["experiment"], *where, record["status"], record["reason"]
+            seeds.setdefault(failure, []).append(str(seed))
+    return [[*failure, ", ".join(sorted(own, key=int))] for failure, own in seeds.items()]
+
+
+def _choices(store: Store) -> dict[str, list[list[str]]]:
+    """By experiment: what validation chose at seed 0, of the parameters that the trials vary."""
+    choices: dict[str, list[list[str]]] = {}
+    for (_, seed), record in store.records.items():
+        if seed == 0 and record.trials and record["status"] == "ok":
+            chosen, tried = (
+                json.loads(record["params"]),
+                [json.loads(t["params"]) for t in record.trials],
+            )
+            varied = {k: v for k, v in chosen.items() if any(t.get(k) != v for t in tried)}
+            where = (title_in(record.results[0], kind) for kind in _KINDS)
+            choices.setdefault(record["experiment"], []).append([*where, variant_text(varied)])
+    return {experiment: sorted(rows) for experiment, rows in choices.items()}

@@ -1,0 +1,125 @@
+"""What a suite's report shows, as plain data: a folder can be reported without its plugins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .._engine.plan import family_of
+from .._names import grouped
+from .._suite.model import Cell, Claim, Entry, Experiment, Figure, Plot, Suite, title_of
+from ..method import Method
+
+
+@dataclass(frozen=True)
+class Name:
+    """Of a dataset, method or task."""
+
+    label: str
+    title: str
+    variant: Mapping[str, int | float | str]
+
+    @classmethod
+    def of(cls, label: str, text: str, variant: Mapping[str, Any]) -> "Name":
+        def plain(value: Any) -> Any:
+            shown = value.name if isinstance(value, Path) else value
+            return shown if type(shown) in (int, float) else str(shown)
+
+        return cls(label, title_of(label, text), {k: plain(v) for k, v in variant.items()})
+
+
+@dataclass(frozen=True)
+class Place:
+    """A cell, within its task."""
+
+    id: str
+    dataset: Name
+    method: Name
+    role: str
+    trials: int
+    candidates: int
+    """More than `trials` where checkpoints of one fit are candidates too."""
+    published: Mapping[str, Figure]
+
+    @property
+    def budget(self) -> str:
+        if not self.trials:
+            return ""
+        checkpoints = round(self.candidates / self.trials)
+        text = f"{self.trials} trial{'s' * (self.trials > 1)}"
+        return text + (f" × {checkpoints} checkpoints" if checkpoints > 1 else "")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """One task of an experiment."""
+
+    task: Name
+    primary: str
+    metrics: Mapping[str, str]
+    """max or min; blank if an old folder does not say and the task is not installed."""
+    optional: Sequence[str]
+    places: Sequence[Place]
+
+
+@dataclass(frozen=True)
+class Section:
+    """One experiment."""
+
+    name: str
+    description: str
+    seeds: int
+    scorings: Sequence[Scoring]
+    plots: Sequence[Plot]
+    claims: Sequence[Claim]
+
+    def __post_init__(self) -> None:
+        metrics = {p.id: scoring.metrics for scoring in self.scorings for p in scoring.places}
+        if any(
+            c.metric not in metrics.get(i, ()) for c in self.claims for i in (c.cell, *c.rivals)
+        ):
+            raise ValueError("a claim is about a cell that the experiment does not have")
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    sections: Sequence[Section]
+
+
+def layout_of(suite: Suite) -> Layout:
+    return Layout(suite.name, list(map(_section, suite.experiments)))
+
+
+def _section(experiment: Experiment) -> Section:
+    @cache
+    def name(entry: Entry[Any]) -> Name:
+        return Name.of(entry.label, entry.variant_text, entry.variant)
+
+    @cache
+    def trials(entry: Entry[Method]) -> int:
+        several = len(entry.candidates) > 1
+        return len(set(map(family_of, entry.candidates))) if several else len(entry.candidates)
+
+    def place(cell: Cell) -> Place:
+        figures = {m: experiment.published.get((cell.id, m)) for m in cell.task.plugin.metrics}
+        return Place(
+            cell.id,
+            name(cell.dataset),
+            name(cell.method),
+            cell.role,
+            trials(cell.method),
+            len(cell.method.candidates),
+            {metric: figure for metric, figure in figures.items() if figure},
+        )
+
+    scorings = []
+    for cells in grouped(experiment.cells, lambda cell: cell.task.title).values():
+        task, places = cells[0].task.plugin, list(map(place, cells))
+        metrics = dict(task.metrics)
+        scorings.append(
+            Scoring(name(cells[0].task), task.primary, metrics, task.optional_metrics, places)
+        )
+    e = experiment
+    return Section(e.name, e.description, e.seeds, scorings, e.plots, e.claims)
