@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import settings
 
+from benchkit._report import gallery
 from benchkit.nn import _ops
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -32,12 +33,25 @@ def isolated(tmp_path, monkeypatch):
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *arguments, **options):
-        assert host == "127.0.0.1", f"a test tried to reach {host}"
+        assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     torch.set_num_threads(1)
     torch.manual_seed(0)
+
+
+@pytest.fixture(autouse=True)
+def blank_figures(request, monkeypatch):
+    """Drawing would take most of a small run's time, so only tests marked `draws` do it."""
+
+    def blank(chart, paths):
+        for path in paths:
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
+
+    if not request.node.get_closest_marker("draws"):
+        monkeypatch.setattr(gallery, "_draw", blank)
 
 
 @pytest.fixture

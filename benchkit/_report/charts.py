@@ -111,7 +111,8 @@ def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator
             "costs",
             [section.name, scoring.task.title, "costs"],
             f"{scoring.task.title}: {scoring.primary}, with its 95% interval, against the median "
-            "time of the chosen fit and the worker's peak memory.",
+            "time of the chosen fit and the worker's peak memory, which includes its libraries "
+            "and what earlier jobs left allocated.",
             {
                 "datasets": [*datasets.items()][:_MOST_DATASETS],
                 "methods": methods,

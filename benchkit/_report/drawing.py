@@ -173,7 +173,8 @@ def _points(panels: Sequence[Any]) -> Figure:
             own = places[:, classes == index]
             axes.plot(*own, linestyle="", ms=2.5, mew=0, rasterized=True, **_look(index))
         axes.set_title(_short(title, 22, 3), fontsize=9)
-        axes.set_axis_off()
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color=COLOURS[-1], alpha=0.4)
     return figure
 
 

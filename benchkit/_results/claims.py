@@ -83,11 +83,11 @@ def _beats(
         if plain and corrected:
             refuted = corrected[1] <= claim.margin
             verdicts.add(YES if plain[0] > claim.margin else NO if refuted else OPEN)
-            text = f"{fmean(leads):+.3f} [{plain[0]:+.3f}, {plain[1]:+.3f}], n={len(leads)}"
+            text = f"{fmean(leads):+z.3f} [{plain[0]:+z.3f}, {plain[1]:+z.3f}], n={len(leads)}"
         else:
             verdicts.add(OPEN)
             text = (
-                f"{leads[0]:+.3f} from one seed" if leads else _lack(rival) or "no seed in common"
+                f"{leads[0]:+z.3f} from one seed" if leads else _lack(rival) or "no seed in common"
             )
         evidence.append(f"over {name}: {text}")
     verdict = NO if NO in verdicts else OPEN if OPEN in verdicts else YES

@@ -51,6 +51,18 @@ def test_saving_it_in_todays_format_keeps_every_value(version):
     assert len(after.rows("splits")) >= 20
 
 
+@pytest.mark.parametrize("version", VERSIONS)
+def test_report_opens_it_and_changes_no_stored_file(version):
+    stored = copy_of(version)
+    before = {path: path.read_bytes() for path in stored.glob("*.*")}
+    command(f"report {stored}")
+    assert {path: path.read_bytes() for path in before} == before
+    means = [float(row["mean"]) for row in table(stored / "summary.csv") if row["mean"]]
+    page = (stored / "report.html").read_text("utf-8")
+    assert means and all(f">{mean:.3f}<" in page for mean in means)
+    assert "2 trials" in page
+
+
 @pytest.mark.parametrize("new", VERSIONS)
 @pytest.mark.parametrize("base", VERSIONS)
 def test_compare_opens_it(base, new):
