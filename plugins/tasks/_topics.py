@@ -1,5 +1,6 @@
 """The dimensions of word vectors as tables for people, and people's answers about them."""
 
+import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,7 +45,7 @@ def questionnaire(questions: np.ndarray, words: Sequence[str]) -> Table:
 def read_answers(path: Path, size: int) -> list[tuple[list[str], str]]:
     """Each answered question's sorted words, and the word chosen, which may be given by number.
 
-    No word holds a separator or a quote, so it does not matter which a spreadsheet has used.
+    Several sheets may follow one another, each with its header.
     """
     from bs4.dammit import UnicodeDammit
 
@@ -53,19 +54,31 @@ def read_answers(path: Path, size: int) -> list[tuple[list[str], str]]:
     except OSError as error:
         raise benchkit.InputError(f"{path}: {error.strerror}") from None
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    rows = [re.findall(r"[^\s,;|\"']+", line.lower()) for line in text.splitlines()]
-    headers = [i for i, row in enumerate(rows) if row[:1] == ["word_1"]]
-    if not headers:
-        raise benchkit.InputError(f"{path}:1: there is no header that starts with word_1")
-    answers = []
-    for index, row in enumerate(rows):
-        if index <= headers[0] or index in headers or len(row) in (0, size):
-            continue
-        options = row[:size]
-        choices = {str(i): word for i, word in enumerate(options, 1)} | {w: w for w in options}
-        if len(row) != size + 1 or row[-1] not in choices:
-            raise benchkit.InputError(
-                f"{path}:{index + 1}: expected {size} words, then one of them or its number"
-            )
-        answers.append((sorted(options), choices[row[-1]]))
+    wanted = [*(f"word_{i}" for i in range(1, size + 1)), "answer"]
+    header, separator, answers = [], "", []
+    for number, line in enumerate(text.lower().splitlines(), 1):
+        if re.search(r"\bword[_ ]1\b", line):
+            separator = max(",;\t|", key=line.count)
+            header = [name.replace(" ", "_") for name in _cells(line, separator)]
+            if missing := [name for name in wanted if name not in header]:
+                raise benchkit.InputError(f"{path}:{number}: there is no column {missing[0]}")
+        elif header:
+            row = dict(zip(header, _cells(line, separator), strict=False))
+            *options, answer = (row.get(name, "") for name in wanted)
+            choices = {str(i): word for i, word in enumerate(options, 1)} | {w: w for w in options}
+            is_cut_otherwise = len(row) == 1 and len(re.split(r"[,;\t|]", line)) >= size
+            if is_cut_otherwise or (answer and not (all(options) and answer in choices)):
+                raise benchkit.InputError(
+                    f"{path}:{number}: expected {size} words, then one of them or its number"
+                )
+            answers += [(sorted(options), choices[answer])] if answer else []
+    if not header:
+        raise benchkit.InputError(f"{path}:1: there is no header with a column word_1")
     return answers
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+    ]

@@ -78,6 +78,8 @@ def answered(data, separator=",", by_number=False):
         answered,
         lambda data: answered(data, ";", by_number=True),
         lambda data: "My answers\r\n\r\n" + answered(data, "\t").upper() + "\n\t\t\n",
+        lambda data: "\n".join(f'who,{x},"a, note"' for x in answered(data).splitlines()),
+        lambda data: "\n".join(",".join(x.split(",")[::-1]) for x in answered(data).splitlines()),
         lambda data: answered(data).encode("utf-16"),
         lambda data: answered(data) + "\n" + answered(data),
     ],
@@ -87,9 +89,10 @@ def test_peoples_answers_are_scored(data, save):
     assert score.test["human_precision"] == pytest.approx(6 / 7)
 
 
-def test_an_answer_that_is_no_option_is_named(data):
+@pytest.mark.parametrize("line", ["a,b,c,d,e,f", "a;b;c;d;e;a"])
+def test_an_answer_that_is_no_option_is_named(data, line):
     with pytest.raises(InputError, match=r"a.csv:10: expected 5 words, then one of them"):
-        scored(data, by_topic(data), answers=saved("a.csv", answered(data) + "\na,b,c,d,e,f"))
+        scored(data, by_topic(data), answers=saved("a.csv", answered(data) + f"\n{line}"))
 
 
 def test_a_run_exports_the_questions(data):
