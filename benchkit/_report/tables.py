@@ -69,7 +69,7 @@ def _table(scoring: Scoring, metric: str, seeds: int, summaries: Summaries) -> T
     compared = {place.dataset.title for place in places if metric in place.published}
     selects = any(place.candidates > 1 for place in places)
 
-    header = ["method", *["budget"] * selects]
+    header = ["method"]
     for dataset in competing:
         header += [dataset, "published"] if dataset in compared else [dataset]
     by_method: dict[str, dict[str, Place]] = {}
@@ -79,7 +79,6 @@ def _table(scoring: Scoring, metric: str, seeds: int, summaries: Summaries) -> T
     for method, own in by_method.items():
         role = next(iter(own.values())).role
         row = [Field(method + ("" if role == "method" else f" ({role})"))]
-        row += [Field(" or ".join(dict.fromkeys(p.budget for p in own.values())))] * selects
         for dataset in competing:
             cell = own.get(dataset)
             if cell and cell.id in found:
@@ -94,8 +93,10 @@ def _table(scoring: Scoring, metric: str, seeds: int, summaries: Summaries) -> T
         for ranking in ranked[:1]:
             rank = ranking.ranks.get(method)
             row.append(Field(f"{rank:.1f}", rank) if rank else Field())
+        # Last, so that a narrow screen starts with the scores.
+        row += [Field(" or ".join(dict.fromkeys(p.budget for p in own.values())))] * selects
         rows.append(row)
-    header += ["mean rank"] * bool(ranked)
+    header += ["mean rank"] * bool(ranked) + ["budget"] * selects
     notes = _notes(places, metric, found) + list(map(ranking_text, ranked[:1]))
     title = f"{scoring.task.title}: {metric}"
     return Table(title, metric == scoring.primary, header, rows, notes, ranked)

@@ -33,17 +33,17 @@ def test_tables_show_intervals_leaders_budgets_ranks_and_what_is_missing():
     best, close = "**0.800 ± 0.100** [0.552, 1.048]", "**0.767 ± 0.076** [0.577, 0.956]"
     behind, failed = "0.700 ± 0.100 [0.452, 0.948]", "error (1 of 3 seeds)"
     for line in [
-        "| method | budget | g | published | h | mean rank |",
-        f"| best | 1 trial | {best} | 0.900 ± 0.020 | {best} | 1.0 |",
-        f"| close | 1 trial | {close} |  | {close} | 2.0 |",
-        f"| behind | 2 trials | {behind} |  | {behind} | 3.0 |",
-        f"| broken | 1 trial | {failed} |  | {failed} |  |",
-        "| later | 1 trial | 0.500 [n=1] |  | not run |  |",
-        "| never | 1 trial | not run |  | not run |  |",
+        "| method | g | published | h | mean rank | budget |",
+        f"| best | {best} | 0.900 ± 0.020 | {best} | 1.0 | 1 trial |",
+        f"| close | {close} |  | {close} | 2.0 | 1 trial |",
+        f"| behind | {behind} |  | {behind} | 3.0 | 2 trials |",
+        f"| broken | {failed} |  | {failed} |  | 1 trial |",
+        "| later | 0.500 [n=1] |  | not run |  | 1 trial |",
+        "| never | not run |  | not run |  | 1 trial |",
         "- broken on g, broken on h: error: RuntimeError: &lt;b&gt;it&lt;/b&gt; broke",
     ]:
         assert line in lines
-    assert "| best | 1 trial | **0.200 ± 0.100**" in "".join(lines)  # less loss is better
+    assert "| best | **0.200 ± 0.100**" in "".join(lines)  # less loss is better
     assert r"\textbf{0.800 $\pm$ 0.100}" in Path("out/tables.tex").read_text()
     first = table("out/summary.csv")[0]
     assert (first["seeds"], first["ci_low"][:5], first["ci_high"][:5]) == ("3", "0.551", "1.048")
