@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._errors import InputError
+from .._names import fold
 from ._raw import Notes, RawGraph
 from ._table import TOP_ROWS, Table, is_number, loosely
 
@@ -118,7 +119,7 @@ def _header_row(table: Table, ids: Sequence[str]) -> int | None:
     while top < len(rows) - 1 and strange[top] and not is_number(rows[top][0]):
         top += 1
     for index, row in enumerate(rows[:top]):
-        if {field.lower().replace("_", "-") for field in row} & {*ID_NAMES, "label", "class"}:
+        if set(map(fold, row)) & {*ID_NAMES, "label", "class"}:
             return index
     if not top:
         return None

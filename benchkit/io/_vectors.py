@@ -43,10 +43,10 @@ def _word2vec(path: Path) -> Table | None:
     """Known by its first line: the numbers of rows and of dimensions."""
     if format_of(path) == ".parquet":
         return None
-    first, *lines = read_text(path).strip().split("\n")
+    first, _, rest = read_text(path).strip().partition("\n")
     if not re.fullmatch(r"\s*[0-9]+[ \t]+[0-9]+\s*", first):
         return None
-    count, dim = map(int, first.split())
+    (count, dim), lines = map(int, first.split()), rest.split("\n")
     rows = {number: line.rsplit(None, dim) for number, line in enumerate(lines, 2) if line.strip()}
     for number, row in rows.items():
         if len(row) != dim + 1:

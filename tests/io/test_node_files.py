@@ -41,6 +41,13 @@ def test_labels_are_joined_by_id(labels):
     assert read(labels=labels).labels.tolist() == [0, 1, -1, 1]
 
 
+@pytest.mark.parametrize("name", ["node_id", "Node ID", "NODE-ID"])
+def test_a_header_under_a_title_is_known_however_its_id_is_spelt(name):
+    saved("g.txt", "a b\nb c"), saved("l.csv", f"Staff,Leeds\n{name},Dept\nc,x\na,y\nb,x\n")
+    facts = json.loads(command("inspect g.txt --labels l.csv --json"))
+    assert (facts["unlabelled"], facts["unmatched_ids"]) == (0, [])
+
+
 @pytest.mark.parametrize("labels", ["0 a\n0 b\n2 b\n", '{"0": ["a", "b"], "2": ["b"], "3": []}'])
 def test_several_labels(labels):
     assert read(labels=labels).labels.tolist() == [[1, 1], [0, 0], [0, 1], [0, 0]]
