@@ -206,6 +206,28 @@ experiments:
     claims:
       - {says: GIC clusters better than DGI., method: gic, beats: dgi}
 
+  - name: infoclust-links-baseline
+    description: Why DGI is so far behind in link prediction; its fit at several checkpoints.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 16}
+    methods: &checkpoints
+      - gic
+      - {name: dgi, patience: null, sweep: {epochs: [30, 100, 300, 1000, 2000]}}
+    tasks:
+      - {name: link-prediction, validation: 0.05, test: 0.1, scorer: cosine}
+    plots:
+      - {x: epochs, metric: auc}
+
+  - name: infoclust-clustering-baseline
+    description: The same for clustering.
+    datasets: [cora, citeseer, pubmed]
+    defaults: {dim: 32}
+    methods: *checkpoints
+    tasks:
+      - clustering
+    plots:
+      - {x: epochs, metric: nmi}
+
   - name: sbm
     description: >
       Deep MinCut's Figures 3 and 5: embedding size against the number of communities, each of
