@@ -8,6 +8,7 @@ experiments:
     description: >
       Deep MinCut's Tables 2 and 3: 128 dimensions, 3,000 epochs, 50 splits with 10% of labels.
       Wiki's nodes keep their first label only.
+    seeds: 3
     datasets: [cora, citeseer, pubmed, wiki]
     defaults: {dim: 128}
     methods:

@@ -1,7 +1,7 @@
 # Deep MinCut's word embeddings, on the GNU dictionary: `apt install dict-gcide`.
 # For the paper's own corpus, name the dataset {name: text8, held_out: 0.5}.
 name: words
-seeds: 3
+seeds: 2
 experiments:
   - name: words
     description: >
