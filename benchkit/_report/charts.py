@@ -53,27 +53,26 @@ def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart
             {k: v for k, v in name.variant.items() if k not in (plot.x, plot.panels)}
         )
 
-    panels: dict[Any, dict[tuple[str, str], dict[Any, Any]]] = {}
+    panels: dict[str, dict[tuple[str, str], dict[Any, Any]]] = {}
     for scoring in (s for s in section.scorings if s.task.label == plot.task):
         for place in scoring.places:
             if (summary := summaries.get((place.id, plot.metric))) and summary.values:
                 swept = {**place.dataset.variant, **scoring.task.variant, **place.method.variant}
                 dataset = [title_of(place.dataset.label, rest(place.dataset)), rest(scoring.task)]
-                line = (
-                    ", ".join(filter(None, dataset)),
-                    title_of(place.method.label, rest(place.method)),
-                )
-                lines = panels.setdefault(swept.get(plot.panels or ""), {})
-                lines.setdefault(line, {})[swept.get(plot.x)] = _score(summary)
-    shared = panels.pop(None, {}) if len(panels) > 1 else {}  # rows that belong in every panel
+                on = ", ".join(filter(None, dataset))
+                if plot.panels:
+                    value = swept.get(plot.panels)
+                    title = "" if value is None else f"{plot.panels} = {value}"
+                else:
+                    title, on = on, ""
+                line = on, title_of(place.method.label, rest(place.method))
+                points = panels.setdefault(title, {}).setdefault(line, {})
+                points[swept.get(plot.x)] = _score(summary)
+    shared = panels.pop("", {}) if len(panels) > 1 else {}  # rows that belong in every panel
     shown = [
-        (
-            "" if value is None else f"{plot.panels} = {value}",
-            [(*line, [*points.items()]) for line, points in (lines | shared).items()][
-                :_MOST_METHODS
-            ],
-        )
-        for value, lines in islice(panels.items(), _MOST_PANELS)
+        (title, [(*line, [*at.items()]) for line, at in islice(_in_view(lines), _MOST_METHODS)])
+        for title, own in islice(panels.items(), _MOST_PANELS)
+        if (lines := own | shared)
     ]
     if shown:
         yield Chart(
@@ -83,6 +82,14 @@ def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart
             {"panels": shown, "x": plot.x, "y": plot.metric},
             in_markdown=True,
         )
+
+
+def _in_view(lines: Mapping[Any, Mapping[Any, Any]]) -> Iterator[tuple[Any, Mapping[Any, Any]]]:
+    """A level line far below the curves, as the largest class often is, would flatten them."""
+    swept = [mean for at in lines.values() if None not in at for mean, _ in at.values()]
+    for line, at in lines.items():
+        if None not in at or not 0 < at[None][0] < 0.6 * min(swept, default=0):
+            yield line, at
 
 
 def _ranks(part: Part) -> Iterator[Chart]:

@@ -18,6 +18,7 @@ INK = "#222222"  # report.html lightens this colour in dark mode
 # Okabe and Ito's colours, which colour-blind readers can tell apart; grey stands in for black.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#888888"]
 MARKERS = "osD^vP"
+_DASHES = [(6, 2), (3, 2), (1, 1.5), (6, 2, 1, 2)]
 _WIDTH = 6.0
 _INKED = ["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"]
 _STYLE: dict[Any, Any] = dict.fromkeys(_INKED, INK) | {
@@ -81,12 +82,14 @@ def _sweep(panels: Sequence[Any], x: str, y: str) -> Figure:
         ticks = [*dict.fromkeys(at for *_, points in lines for at, _ in points if at is not None)]
         numeric = not any(isinstance(at, str) for at in ticks)
         for dataset, method, points in lines:
-            look, name = _look(methods.index(method)), f"{method} on {dataset}"
+            index = methods.index(method)
+            look, name = _look(index), f"{method} on {dataset}" if dataset else method
             look["color"] = (
                 _look(datasets.index(dataset))["color"] if datasets[1:] else look["color"]
             )
             if points[0][0] is None:  # a row that x does not apply to
-                handles[name] = axes.axhline(points[0][1][0], color=look["color"], linestyle="--")
+                level, dashes = points[0][1][0], _DASHES[index % len(_DASHES)]
+                handles[name] = axes.axhline(level, color=look["color"], dashes=dashes)
                 continue
             places, scores = zip(*(sorted(points) if numeric else points), strict=True)
             shown = places if numeric else [_short(str(place), 16) for place in places]

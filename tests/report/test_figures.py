@@ -27,14 +27,14 @@ def test_figures_are_saved_as_svg_and_pdf():
 def test_only_changed_figures_are_drawn_again_and_outdated_ones_go(monkeypatch):
     drawn, draw = [], gallery._draw
     monkeypatch.setattr(gallery, "_draw", lambda c, paths: (drawn.append(c), draw(c, paths)))
-    run(SWEEP, plots=[{"x": "step"}])
-    ((_, (line, flat)),) = drawn[0].data["panels"]
+    run([*SWEEP, told("far below", 0.1)], plots=[{"x": "step"}])
+    ((title, (line, flat)),) = drawn[0].data["panels"]
     assert [x for x, _ in line[2]] == [1, 3]
     assert [mean for _, (mean, _) in line[2]] == pytest.approx([2 / 3, 2.6 / 3])
-    assert flat == ("g", "$flat", [(None, (0.5, 0))])
+    assert (title, *flat) == ("g", "", "$flat", [(None, (0.5, 0))])
     drawn.clear()
     Path("out/plots/mine.svg").touch()
-    run(SWEEP, plots=[{"x": "step", "metric": "loss"}])
+    run([*SWEEP, told("far below", 0.1)], plots=[{"x": "step", "metric": "loss"}])
     assert [chart.kind for chart in drawn] == ["sweep"]
     assert not [*Path("out").rglob("e-score-by-step.*")]
     assert Path("out/plots/mine.svg").exists()
