@@ -18,6 +18,12 @@ def on_small_disk(script):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+@pytest.fixture(autouse=True)
+def may_mount(isolated):
+    if on_small_disk("true").returncode:
+        pytest.skip("needs unshare, and the right to mount a tmpfs in a namespace")
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
@@ -26,8 +32,6 @@ def on_small_disk(script):
     ],
 )
 def test_results_that_cannot_be_written_give_an_error_and_lose_nothing(fault, message):
-    if on_small_disk("true").returncode:
-        pytest.skip("needs unshare, and the right to mount a tmpfs in a namespace")
     write_suite(["sketch"], ["contrary"])
     before = run(out="before").frame()
     command = shlex.join([*COMMAND, "run", "s.yaml", "--seeds", "2", "--out", "disk/s"])
@@ -38,5 +42,11 @@ def test_results_that_cannot_be_written_give_an_error_and_lose_nothing(fault, me
     assert "Traceback" not in done.stderr
     assert benchkit.load_results("after").frame().equals(before)
     assert not list(Path("after").glob(".unfinished*"))
-    if "space" in message:
-        assert run(out="after", seeds=2).fits == 0, "what was fitted is in the cache"
+
+
+def test_what_was_fitted_while_the_disk_filled_up_is_in_the_cache():
+    write_suite(["sketch", {"name": "faulty", "fault": "fill"}], ["contrary"])
+    command = shlex.join([*COMMAND, "run", "s.yaml", "--jobs", "1", "--out", "disk/s"])
+    assert "No space left on device" in on_small_disk(command).stderr
+    again = run(out="after")
+    assert (again.fits, again.failed) == (0, 0)

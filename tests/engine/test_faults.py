@@ -34,6 +34,7 @@ def test_a_method_that_dies_hangs_or_swells_costs_its_own_cell(limit, victim):
     }
     faulty = [{"name": "faulty", "label": fault, "fault": fault} for fault in expected]
     write_suite([*faulty, {"name": "sketch", "sweep": {"dim": [2, 3]}}], ["contrary"])
+    of_other_tests = set(psutil.Process().children(recursive=True))
     found = rows(run(jobs=2, **limit), "error")
     assert found.status["sketch"].tolist() == ["ok", "ok"]
     for fault, (status, reason, where) in expected.items():
@@ -41,7 +42,7 @@ def test_a_method_that_dies_hangs_or_swells_costs_its_own_cell(limit, victim):
         assert reason in found.reason[fault]
         log = Path("results/s", found.log_file[fault]).read_text()
         assert all(text in log for text in (f"about to {fault}", reason, where))
-    assert all(map(gone, psutil.Process().children(recursive=True)))
+    assert all(map(gone, set(psutil.Process().children(recursive=True)) - of_other_tests))
 
     Path("mended").touch()
     assert rows(run(methods=["raise"]), "error").log_file["raise"] == ""

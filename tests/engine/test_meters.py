@@ -21,8 +21,9 @@ def test_the_stopwatch_leaves_out_imports(monkeypatch):
 
 def test_peak_memory_sees_an_array():
     with PeakMemory("cpu") as before:
-        pass
+        empty = before.so_far()
     with PeakMemory("cpu") as during:
         held = np.ones(2**26)
-    assert during.megabytes - before.megabytes > 0.45 * held.nbytes / 2**20
-    assert during.gpu_megabytes is None
+        full = during.so_far()
+    assert full["peak_memory_mb"] - empty["peak_memory_mb"] > 0.45 * held.nbytes / 2**20
+    assert full["peak_gpu_mb"] == 0

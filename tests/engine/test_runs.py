@@ -26,18 +26,22 @@ def test_a_run_writes_its_files_and_a_second_refits_nothing():
     )
     summary = pd.read_csv("results/s/summary.csv").query("metric == 'nmi' and method == 'sketch'")
     assert summary["mean"].item() == pytest.approx(means["sketch"])
-    assert f"| sketch | {means['sketch']:.3f} ± " in Path("results/s/tables.md").read_text()
+    unbolded = Path("results/s/tables.md").read_text().replace("**", "")
+    assert f"| sketch | {means['sketch']:.3f} ± " in unbolded
     manifest = json.loads(Path("results/s/run.json").read_text())
     assert (manifest["format_version"], manifest["runs"][0]["id"]) == (2, frame.run[0])
 
-    before = {path: path.read_bytes() for path in Path("results/s").iterdir()}
+    def files():
+        return {path: path.read_bytes() for path in Path("results/s").rglob("*.*")}
+
+    before = files()
     elsewhere = run(out="elsewhere")
     assert (elsewhere.fits, elsewhere.reused) == (0, 0)
     assert elsewhere.frame().value.equals(first.frame().value)
     shutil.rmtree("cache")
     again = run()
     assert (again.fits, again.reused) == (0, 20)
-    assert {path: path.read_bytes() for path in Path("results/s").iterdir()} == before
+    assert files() == before
     assert run(cache=False).fits == 8
 
 

@@ -23,6 +23,8 @@ def misbehave(how):
         os._exit(3)
     if how == "segfault":
         ctypes.string_at(0)
+    if how == "fill":
+        subprocess.run("head -c 2000000 /dev/zero > disk/filler", shell=True, check=False)
     if how == "hog":
         held = []
         while len(held) < 100:
