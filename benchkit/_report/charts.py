@@ -69,11 +69,10 @@ def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart
                 points = panels.setdefault(title, {}).setdefault(line, {})
                 points[swept.get(plot.x)] = _score(summary)
     shared = panels.pop("", {}) if len(panels) > 1 else {}  # rows that belong in every panel
-    shown = [
-        (title, [(*line, [*at.items()]) for line, at in islice(_in_view(lines), _MOST_METHODS)])
-        for title, own in islice(panels.items(), _MOST_PANELS)
-        if (lines := own | shared)
-    ]
+    shown = []
+    for title, own in islice(panels.items(), _MOST_PANELS):
+        lines = islice(_in_view(own | shared), _MOST_METHODS)
+        shown.append((title, [(*line, [*at.items()]) for line, at in lines]))
     if shown:
         yield Chart(
             "sweep",
