@@ -93,9 +93,8 @@ class _Sums(torch.autograd.Function):
 def _scores(x: Tensor, y: Tensor, i: Tensor, j: Tensor) -> Tensor:
     out = x.new_empty(len(i), x.shape[1])
     if _ops.has_kernels(x) and _ops.has_kernels(y):
-        kernels.scores(
-            *(array(z).reshape(-1, z.shape[2]) for z in (x, y)), *map(array, (i, j, out))
-        )
+        rows = (array(z).reshape(-1, z.shape[2]) for z in (x, y))
+        kernels.scores(*rows, *map(array, (i, j, out)), thread_count())
         return out
     for some in _chunks(x, len(i)):
         out[some] = (x.index_select(0, i[some]) * y.index_select(0, j[some])).sum(2)

@@ -17,6 +17,7 @@ LAYERS = {
     "gcn": ("GCNConv", (20, 17), lambda a, x, bias, w: formulas.gcn_conv(a, x, w, bias)),
     "sage": ("SAGEConv", (20, 5), formulas.sage_conv),
     "gat": ("GATConv", (20, 3, 10), formulas.gat_conv),
+    "gat-eight": ("GATConv", (20, 3, 8), formulas.gat_conv),
     "gat-mean": ("GATConv", (20, 17, 2, False), lambda *x: formulas.gat_conv(*x, concat=False)),
 }
 
@@ -106,7 +107,7 @@ def test_dropout_takes_torchs_draws(size, drawn_before):
     torch.testing.assert_close(*found, rtol=1e-6, atol=0)
 
 
-@pytest.mark.parametrize("row", [(5,), (33,), (128,), (3, 7), (2, 20)])
+@pytest.mark.parametrize("row", [(5,), (33,), (128,), (3, 7), (2, 20), (4, 16), (2, 75)])
 def test_scores_of_pairs_and_sums_along_them(row, device):
     x, y = leaf(30, *row, device=device), leaf(20, *row, device=device)
     i, j = pairs = nn.random_pairs(20, 90, "cpu")
