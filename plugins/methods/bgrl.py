@@ -64,20 +64,25 @@ class BGRL(TwoViews):
         encoder = NormalizedGCN(widths)
         target = NormalizedGCN(widths).requires_grad_(False).to(device)
         predictor = Sequential(Linear(dim, wide), nn.PReLU(), Linear(wide, dim))
-        epochs = count()
+        epochs, twins = count(), torch.arange(graph.num_nodes, device=device).expand(2, -1)
 
         def follow(epoch: int) -> None:
             pull = (1 - self.momentum) * (cosine(epoch / self.epochs) if self.annealed else 1)
             for slow, fast in zip(target.parameters(), encoder.parameters(), strict=True):
                 slow.lerp_(fast.detach(), pull)
 
+        def cosines(q: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+            # Not through `normalize(q)`, whose gradient takes several passes over q.
+            squares = nn.pair_scores(q, q, twins).clamp(min=1e-24)
+            return nn.pair_scores(q, normalize(y), twins) * squares.rsqrt()
+
         def loss() -> torch.Tensor:
             if epoch := next(epochs):
                 follow(epoch - 1)  # the step that has just been taken
             views = list(self.views(x, adjacency))
-            q1, q2 = (normalize(predictor(encoder(*view))) for view in views)
-            y1, y2 = (normalize(target(*view)) for view in views)
-            return 2 - ((q1 * y2).sum() + (q2 * y1).sum()) / graph.num_nodes
+            q1, q2 = (predictor(encoder(*view)) for view in views)
+            y1, y2 = (target(*view) for view in views)
+            return 2 - (cosines(q1, y2) + cosines(q2, y1)).mean()
 
         return nn.Network(
             ModuleDict({"encoder": encoder, "predictor": predictor}).to(device),

@@ -53,7 +53,8 @@ def by_node(
     rows = candidate_scores(scorer, queries.nodes, queries.barred, candidates)
     for row, targets in zip(rows, np.split(wanted.indices, starts[1:]), strict=True):
         own = np.sort(row[targets])
-        counts.append([*_standing(own, np.sort(row[row >= own[0]])), *_standing(own, own)])
+        rivals = np.sort(row.compress(row >= own[0]))  # several times as fast as a mask's index
+        counts.append([*_standing(own, rivals), *_standing(own, own)])
     above, level, own_above, own_level = np.hstack(counts)
 
     ranks = 1 + (above - own_above) + (level - own_level) / 2
