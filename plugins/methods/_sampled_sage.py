@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,6 @@ from torch.nn.functional import normalize
 import benchkit
 from benchkit import nn
 
-from .._rows import scale_rows
-
 os.environ.setdefault("DGLBACKEND", "pytorch")  # or DGL writes a file into the home folder
 try:
     import dgl
@@ -22,6 +21,8 @@ except ModuleNotFoundError:
     raise benchkit.Skip("needs DGL: pip install '.[dgl]' in benchkit's folder") from None
 
 _NODES_AT_ONCE = 4096
+# Above this share of the rows, arranging them for one product costs more than all rows' product.
+_WORTH_THE_WHOLE = 1 / 8
 
 
 class Encoder(torch.nn.Module):
@@ -41,23 +42,38 @@ class Encoder(torch.nn.Module):
     def forward(self, nodes: np.ndarray) -> Tensor:
         """Unit rows for distinct nodes: from samples in training, else from all neighbours."""
         blocks = self._blocks(torch.tensor(nodes))
-        rows = self._x[blocks[0].srcdata[dgl.NID].numpy()]
-        h, own = (nn.to_device(x, self.device) for x in (rows, rows[: blocks[0].num_dst_nodes()]))
+        h: Any = None
         layer: Any
         for index, (layer, block) in enumerate(zip(self.layers, blocks, strict=True)):
+            # Not by calling the layer, which needs dense features, and DGL's build for the card.
+            for_near, for_own = layer.fc_neigh.weight.T, layer.fc_self.weight.T
+            count, given = block.num_dst_nodes(), block.srcdata[dgl.NID]
             if index:
                 h = h.relu()
-                own = h[: block.num_dst_nodes()]
-            # Not by calling the layer, which needs dense features, and DGL's build for the card.
-            near = self._mean(block) @ (h @ layer.fc_neigh.weight.T)
-            h = near + own @ layer.fc_self.weight.T + layer.fc_self.bias
+                near, own = h @ for_near, h[:count] @ for_own
+            else:
+                near, own = self._mapped(given, for_near), self._mapped(given[:count], for_own)
+            h = self._mean(block, near) + own + layer.fc_self.bias
         return normalize(h)
 
-    def _mean(self, block: Any) -> nn.SparseMatrix:
-        sources, targets = (end.numpy() for end in block.edges())
-        shape = block.num_dst_nodes(), block.num_src_nodes()
-        links = sp.csr_array((np.ones(len(sources)), (targets, sources)), shape)
-        return nn.SparseMatrix(scale_rows(links, "l1"), self.device)
+    def _mapped(self, nodes: Tensor, weight: Tensor) -> Tensor:
+        """X[nodes] W."""
+        if sp.issparse(self._x) and len(nodes) > _WORTH_THE_WHOLE * self._x.shape[0]:
+            return (self._whole @ weight).index_select(0, self._sent(nodes))
+        return nn.to_device(self._x[nodes.numpy()], self.device) @ weight
+
+    @cached_property
+    def _whole(self) -> nn.SparseMatrix:
+        return nn.to_device(self._x, self.device)
+
+    def _mean(self, block: Any, rows: Tensor) -> Tensor:
+        """A block's targets are the first of its sources."""
+        edges = torch.stack(block.edges())
+        shares = 1 / edges[1].bincount()[edges[1]]
+        return nn.aggregate(rows, self._sent(edges), self._sent(shares))[: block.num_dst_nodes()]
+
+    def _sent(self, values: Tensor) -> Tensor:
+        return values.to(self.device, non_blocking=True)
 
     def _blocks(self, nodes: Tensor) -> list[Any]:
         if self.training:

@@ -108,3 +108,21 @@ def test_nmf_recovers_a_product():
     matrix = sp.csr_array(rng.random((30, 3)) ** 3 @ rng.random((3, 20)) ** 3)
     w, h = factorise(matrix, 3, 3000, Context())
     assert_close(w @ h.T, dense(matrix), 0.03)
+
+
+@pytest.mark.parametrize("sparse_features", [True, False])
+@pytest.mark.parametrize("nodes", [[3], [299, 7, 3], list(range(300))])
+def test_graphsage_is_dgls_layers_on_the_sampled_blocks(nodes, sparse_features):
+    dgl = pytest.importorskip("dgl")
+    from benchkit_plugins.methods._sampled_sage import Encoder
+
+    graph = random_graph(300)
+    x = graph.features.toarray().astype(np.float32)
+    encoder = Encoder(graph, sp.csr_array(x) if sparse_features else x, 6, [2, 3], Context())
+    dgl.seed(0)
+    ours = encoder(np.array(nodes))
+    dgl.seed(0)
+    first, second = encoder._blocks(torch.tensor(nodes))
+    hidden = encoder.layers[0](first, torch.tensor(x)[first.srcdata[dgl.NID]]).relu()
+    wanted = torch.nn.functional.normalize(encoder.layers[1](second, hidden))
+    assert_agree(ours, list(encoder.parameters()), wanted, list(encoder.parameters()))
