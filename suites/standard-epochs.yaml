@@ -26,6 +26,28 @@ experiments:
       - {name: graphmae, annealed: false, weight_decay: 0, sweep: *epochs}
       - {name: dmon, sweep: *epochs}
       - {name: mincut-pool, sweep: *epochs}
-    tasks:
+    tasks: &tasks
       - {name: link-ranking, select: {scorer: [cosine, inner, hadamard]}}
       - {name: classification, repeats: 5, select: {scale: [length, columns], c: [1, 16]}}
+
+  - name: rates
+    description: Those that still gain on Cora after 300 epochs, at higher rates instead.
+    datasets: [cora, airports]
+    defaults: {dim: 64, epochs: 300, patience: null}
+    methods:
+      - {name: gmi, sweep: &rates {lr: [1e-2, 3e-2]}}
+      - {name: graphsage, sweep: *rates}
+      - {name: grace, sample: 2048, sweep: *rates}
+      - {name: graphmae, annealed: false, weight_decay: 0, sweep: *rates}
+    tasks: *tasks
+
+  - name: features
+    description: The same four with the other scale of features that `standard` searches.
+    datasets: [cora, airports]
+    defaults: {dim: 64, lr: 3e-3, patience: null, feature_norm: none}
+    methods:
+      - {name: gmi, sweep: &longer {epochs: [300, 1000]}}
+      - {name: graphsage, feature_norm: l1, sweep: *longer}
+      - {name: grace, sample: 2048, sweep: *longer}
+      - {name: graphmae, annealed: false, weight_decay: 0, sweep: *longer}
+    tasks: *tasks
