@@ -11,9 +11,11 @@ from benchkit._results.statistics import interval
 from benchkit._results.store import Store
 from benchkit._results.verdicts import lack_of
 
+from .standard import gains, places
+
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", "docs/findings.md", "docs/reproduction.md"]
-BLOCK = re.compile(r"(<!-- (scores|claims|seeds): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+PAGES = ["README.md", "docs/findings.md", "docs/leaderboard.md", "docs/reproduction.md"]
+BLOCK = re.compile(r"(<!-- (\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _GRAPHS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed", "wiki": "Wiki"}
 _NAMES = _GRAPHS | {
     "amazon-computers": "Amazon Computers",
@@ -27,7 +29,13 @@ def renewed(page):
     """A block names its kind, then the suite and what to show of it, separated by `|`."""
 
     def block(found):
-        make = {"scores": _scores, "claims": _claims, "seeds": _seeds}[found[2]]
+        make = {
+            "scores": _scores,
+            "claims": _claims,
+            "seeds": _seeds,
+            "places": lambda suite, count: places(_report(suite), int(count)),
+            "gains": lambda suite: gains(ROOT / "results" / suite),
+        }[found[2]]
         return f"{found[1]}{make(*found[3].split(' | '))}\n{found[4]}"
 
     return BLOCK.sub(block, page)

@@ -1,0 +1,42 @@
+"""The tables of the leaderboard's page."""
+
+import json
+
+from benchkit import load_results
+from benchkit._report.markdown import table
+from benchkit._report.tables import seconds_text, title_with_role
+
+_BUDGET, _WORTH_SHOWING = 300, 1.5
+
+
+def places(report, count):
+    board = report.board
+    ranks = board.ranks()
+    rows = [
+        [
+            str(ranks[s.method]),
+            title_with_role(s.method, s.role),
+            "{:z.1f} [{:z.1f}, {:z.1f}]".format(s.score, *s.interval),
+            *(f"{s.by_task[task]:z.0f}" for task in board.tasks),
+            seconds_text(s.seconds),
+        ]
+        for s in board.standings()
+        if ranks.get(s.method, count + 1) <= count
+    ]
+    tasks = [task.replace("-", " ").capitalize() for task in board.tasks]
+    return table(["", "Method", "Score", *tasks, "Seconds"], rows, "rl" + "r" * (len(tasks) + 2))
+
+
+def gains(folder):
+    """By how much the longest training raises a method's best validation score, in points."""
+    frame = load_results(folder).frame()
+    frame = frame[frame.metric.isin(["accuracy", "mrr"]) & (frame.role == "method")]
+    epochs = frame.params.map(lambda text: json.loads(text)["epochs"])
+    cell = ["method", "task", "dataset"]
+    best, in_budget = (f.groupby(cell).validation.max() for f in (frame, frame[epochs <= _BUDGET]))
+    found = (100 * (best - in_budget)).unstack(["task", "dataset"]).round(1)
+    found = found[found.max(axis=1) >= _WORTH_SHOWING]
+    metrics = {"classification": "Accuracy", "link-ranking": "MRR"}
+    header = [f"{metrics[task]}, {dataset.capitalize()}" for task, dataset in found.columns]
+    rows = [[method, *(f"{x:.1f}" for x in row)] for method, row in found.iterrows()]
+    return table(["Method", *header], rows, "l" + "r" * len(header))
