@@ -152,22 +152,41 @@ def _costs(datasets: Sequence[Any], methods: Sequence[str], y: str) -> Figure:
 
 
 def _leaderboard(points: Sequence[Any]) -> Figure:
-    """Names stand at the side, in the order of the scores, where none can cover another."""
-    figure = Figure((_WIDTH, max(3, 0.7 + 0.17 * len(points))), layout="constrained")
+    """Points are numbered, with a key at the side: thirty names would cover each other."""
+    figure = Figure((_WIDTH, max(3, 0.7 + 0.15 * len(points))), layout="constrained")
     axes, names = figure.add_subplot(), shortened_apart((name for name, *_ in points), 28, 1)
-    for row, (name, role, seconds, score, ends) in enumerate(points):
-        look, at = _look(role != "method"), (max(seconds, 0.001), score)
-        axes.plot([at[0]] * 2, ends or [score] * 2, color=look["color"], linewidth=1)
-        axes.plot(*at, linestyle="", markersize=5, **look)
-        line = {"arrowstyle": "-", "color": COLOURS[-1], "alpha": 0.4, "relpos": (0, 0.5)}
-        side = 1.03, 1 - (row + 0.5) / len(points)
-        text = names[name] + f" ({role})" * (role != "method")
-        axes.annotate(text, at, side, "data", "axes fraction", line, fontsize=9, va="center")
+    spots = [(max(seconds, 0.001), score) for _, _, seconds, score, _ in points]
+    for row, ((name, role, *_, ends), (x, y)) in enumerate(zip(points, spots, strict=True)):
+        look = _look(role != "method")
+        axes.plot([x, x], ends or [y, y], color=look["color"], linewidth=1, alpha=0.3)
+        axes.plot(x, y, linestyle="", markersize=4.5, **look)
+        side: dict[str, Any] = {"transform": axes.transAxes, "fontsize": 9, "va": "center"}
+        height = 1 - (row + 0.5) / len(points)
+        axes.text(1.08, height, str(row + 1), ha="right", **side)
+        axes.text(1.1, height, names[name] + f" ({role})" * (role != "method"), **side)
     axes.set(xscale="log", xlabel="seconds, with the search", ylabel="score")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     axes.grid()
+    figure.draw_without_rendering()  # the layout says how far apart the spots are
+    offsets = clear_offsets(axes.transData.transform(spots) * 72 / figure.dpi, reach=8.5)
+    for number, (spot, offset) in enumerate(zip(spots, offsets, strict=True), 1):
+        centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
+        axes.annotate(str(number), spot, offset, textcoords="offset points", **centred)
     return figure
+
+
+def clear_offsets(spots: np.ndarray, reach: float) -> list[tuple[float, float]]:
+    """Where each spot's label goes: on the side that is furthest from other spots and labels."""
+    sides = reach * np.exp(2j * np.pi * np.arange(12) / 12)
+    taken, offsets = [*(spots @ [1, 1j])], []
+    for index in range(len(spots)):
+        distances = abs(taken[index] + sides[:, None] - np.delete(taken, index))
+        # With room enough on several sides, the first of them wins, which is the right.
+        side = sides[distances.min(axis=1, initial=2 * reach).argmax()]
+        taken.append(taken[index] + side)
+        offsets.append((side.real, side.imag))
+    return offsets
 
 
 def _curves(panels: Sequence[Any], datasets: Sequence[str]) -> Figure:

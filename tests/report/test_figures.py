@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchkit._report import gallery
+from benchkit._report.drawing import clear_offsets
 from benchkit._results.store import Store
 from benchkit._steps.pictures import project, sample_of
 
@@ -40,6 +41,17 @@ def test_only_changed_figures_are_drawn_again_and_outdated_ones_go(monkeypatch):
     assert drawn[0].caption.endswith("show: far below.")  # whose loss is far above
     assert not [*Path("out").rglob("e-score-by-step.*")]
     assert Path("out/plots/mine.svg").exists()
+
+
+def test_the_numbers_of_crowded_points_cover_no_point_and_no_other_number():
+    from scipy.spatial.distance import cdist, pdist
+
+    spots = np.array([[0, 0], [0, 0], [7, 0], [7, 7], [100, 100]])
+    offsets = clear_offsets(spots, reach=7)
+    assert np.linalg.norm(offsets, axis=1) == pytest.approx(7)
+    assert cdist(spots + offsets, spots).min() == pytest.approx(7)
+    assert pdist(spots + offsets).min() >= 7
+    assert offsets[-1] == (7, 0)
 
 
 @pytest.mark.parametrize("width", [8, 700])
