@@ -13,6 +13,7 @@ from .._plugin import Plugin, defaults_of, parameter_types
 from .._registry import Registry
 from .._results.layout import layout_of
 from .._results.leaderboard import Board, board_of
+from .._results.records import Record
 from .._results.shipped import stored_rows
 from .._results.store import Store
 from .._results.summary import summarise
@@ -20,7 +21,7 @@ from .._run.recording import BEYOND_ROUNDING
 from .._run.validity import Validity
 from .._suite.bundled import find_suite
 from .._suite.load import load_suite, suite_from
-from .._suite.model import Leaderboard, Suite, epochs_of
+from .._suite.model import Leaderboard, Suite, criterion_of, epochs_of
 from .._usage.snapshot import Snapshot
 from .results import Results
 from .running import Options, execute
@@ -85,19 +86,44 @@ class Entrant:
             execute(replace(wanted, leaderboard=None), wanted, self.registry, Path(folder), options)
             ours = Store(Path(folder)).records
         for place in sorted(sample):
-            cell, rows = cells[place], (theirs.records[place].results, ours[place].results)
-            old, new = ({row["metric"]: float(row["value"] or "inf") for row in r} for r in rows)
-            gaps = {m: abs(x - new.get(m, -x)) if x != new.get(m) else 0 for m, x in old.items()}
-            worst = max(gaps, key=gaps.__getitem__)
+            cell = cells[place]
             where = f"{cell.task.title} on {cell.dataset.title}, seed {place[1]}"
-            found = f"{new[worst]:.3f}" if ours[place]["status"] == "ok" else ours[place]["status"]
-            yield f"{where}: {worst} {old[worst]:.3f}, here {found}", gaps[worst] > BEYOND_ROUNDING
+            line, is_amiss = _compared(theirs.records[place], ours[place], criterion_of(cell.task))
+            yield f"{where}: {line}", is_amiss
 
 
 def board_in(store: Store, suite: Suite) -> Board:
     board = board_of(layout := layout_of(suite), summarise(store.rows(), layout))
     assert board
     return board
+
+
+def _compared(theirs: Record, ours: Record, metric: str) -> tuple[str, bool]:
+    """By the ranked metric alone: another processor moves others, such as ARI, further."""
+    old, new = (
+        next((float(x["value"]) for x in r.results if x["metric"] == metric and x["value"]), None)
+        for r in (theirs, ours)
+    )
+    if old is None or new is None:
+        return f"{theirs['status']}, here {ours['status']}", old != new or ours.failed
+    line, is_amiss = f"{metric} {old:.3f}, here {new:.3f}", not abs(old - new) <= BEYOND_ROUNDING
+    if is_amiss and (margin := _margin_over(theirs["params"], ours)) is not None:
+        line += f". Validation chose other settings here, by a margin of {margin:.4f}"
+    return line, is_amiss
+
+
+def _margin_over(params: str, record: Record) -> float | None:
+    """How narrowly these settings lost on validation, if they were tried and lost."""
+    scored = [trial for trial in record.trials if trial["validation"]]
+    chosen = [t for t in scored if t["params"] == record["params"] != params]
+    margins = (
+        abs(float(winner["validation"]) - float(loser["validation"]))
+        for winner in chosen
+        if winner["times_chosen"] != "0"
+        for loser in scored
+        if loser["params"] == params
+    )
+    return min(margins, default=None)
 
 
 def _only(suite: Suite, label: str) -> Suite:

@@ -178,8 +178,22 @@ def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
     assert command(check).count("agrees") == 3
     assert "3 of 6 results are there" in command(f"{RANK} --verify sent", 1)
     rows = Path("sent/results.csv")
-    rows.write_text(rows.read_text().replace(",score,0.61", ",score,0.91"))
-    assert "differs: echo on g, seed 1: score 0.910, here 0.610" in command(check, 1)
+    sent = rows.read_text()
+    assert ",loss,0.3" in sent
+    rows.write_text(sent.replace(",loss,0.3", ",loss,0.2"))  # not what is ranked
+    assert command(check).count("agrees") == 3
+    rows.write_text(sent.replace(",score,0.61", ",score,0.91"))
+    assert "differs: echo on g, seed 1: score 0.910, here 0.610\n" in command(check, 1)
+
+
+def test_a_check_says_by_how_much_validation_chose_other_settings(base):
+    command(f"{RANK} --quick --out sent")
+    rows = Path("sent/results.csv")
+    other_choice = rows.read_text().replace('""score"":0.6', '""score"":0.3')
+    rows.write_text(other_choice.replace(",score,0.61", ",score,0.31"))
+    said = command(f"{RANK} --quick --verify sent", 1)
+    assert "here 0.610. Validation chose other settings here, by a margin of 0.3000" in said
+    assert said.count("margin") == 1
 
 
 def test_trials_alone_search_what_the_method_declares():
