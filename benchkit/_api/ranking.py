@@ -17,7 +17,6 @@ from .._results.records import Record
 from .._results.shipped import stored_rows
 from .._results.store import Store
 from .._results.summary import summarise
-from .._run.recording import BEYOND_ROUNDING
 from .._run.validity import Validity
 from .._suite.bundled import find_suite
 from .._suite.load import load_suite, suite_from
@@ -100,13 +99,10 @@ def board_in(store: Store, suite: Suite) -> Board:
 
 def _compared(theirs: Record, ours: Record, metric: str) -> tuple[str, bool]:
     """By the ranked metric alone: another processor moves others, such as ARI, further."""
-    old, new = (
-        next((float(x["value"]) for x in r.results if x["metric"] == metric and x["value"]), None)
-        for r in (theirs, ours)
-    )
+    old, new = theirs.scores.get(metric), ours.scores.get(metric)
     if old is None or new is None:
         return f"{theirs['status']}, here {ours['status']}", old != new or ours.failed
-    line, is_amiss = f"{metric} {old:.3f}, here {new:.3f}", not abs(old - new) <= BEYOND_ROUNDING
+    line, is_amiss = f"{metric} {old:.3f}, here {new:.3f}", ours.differs_from(theirs, metric)
     if is_amiss and (margin := _margin_over(theirs["params"], ours)) is not None:
         line += f". Validation chose other settings here, by a margin of {margin:.4f}"
     return line, is_amiss
@@ -114,16 +110,12 @@ def _compared(theirs: Record, ours: Record, metric: str) -> tuple[str, bool]:
 
 def _margin_over(params: str, record: Record) -> float | None:
     """How narrowly these settings lost on validation, if they were tried and lost."""
-    scored = [trial for trial in record.trials if trial["validation"]]
-    chosen = [t for t in scored if t["params"] == record["params"] != params]
-    margins = (
-        abs(float(winner["validation"]) - float(loser["validation"]))
-        for winner in chosen
-        if winner["times_chosen"] != "0"
-        for loser in scored
-        if loser["params"] == params
-    )
-    return min(margins, default=None)
+    if params == record["params"]:
+        return None
+    scored = [(trial, float(trial["validation"])) for trial in record.trials if trial["validation"]]
+    won = [x for t, x in scored if t["params"] == record["params"] and t["times_chosen"] != "0"]
+    lost = [x for t, x in scored if t["params"] == params]
+    return min((abs(winner - loser) for winner in won for loser in lost), default=None)
 
 
 def _only(suite: Suite, label: str) -> Suite:

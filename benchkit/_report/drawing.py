@@ -156,11 +156,11 @@ def _leaderboard(points: Sequence[Any]) -> Figure:
     figure = Figure((_WIDTH, max(3, 0.7 + 0.15 * len(points))), layout="constrained")
     axes, names = figure.add_subplot(), shortened_apart((name for name, *_ in points), 28, 1)
     spots = [(max(seconds, 0.001), score) for _, _, seconds, score, _ in points]
+    side: dict[str, Any] = {"transform": axes.transAxes, "fontsize": 9, "va": "center"}
     for row, ((name, role, *_, ends), (x, y)) in enumerate(zip(points, spots, strict=True)):
         look = _look(role != "method")
         axes.plot([x, x], ends or [y, y], color=look["color"], linewidth=1, alpha=0.3)
         axes.plot(x, y, linestyle="", markersize=4.5, **look)
-        side: dict[str, Any] = {"transform": axes.transAxes, "fontsize": 9, "va": "center"}
         height = 1 - (row + 0.5) / len(points)
         axes.text(1.08, height, str(row + 1), ha="right", **side)
         axes.text(1.1, height, names[name] + f" ({role})" * (role != "method"), **side)
@@ -170,8 +170,8 @@ def _leaderboard(points: Sequence[Any]) -> Figure:
     axes.grid()
     figure.draw_without_rendering()  # the layout says how far apart the spots are
     offsets = clear_offsets(axes.transData.transform(spots) * 72 / figure.dpi, reach=8.5)
+    centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
     for number, (spot, offset) in enumerate(zip(spots, offsets, strict=True), 1):
-        centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
         axes.annotate(str(number), spot, offset, textcoords="offset points", **centred)
     return figure
 

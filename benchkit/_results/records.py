@@ -30,6 +30,7 @@ NUMBERS = [
     *["seed", "value", "validation"],
     *["fit_seconds", "search_seconds", "peak_memory_mb", "peak_gpu_mb"],
 ]
+_ROUNDING = 0.02  # what another processor may do to a long training's score
 
 
 @dataclass
@@ -51,6 +52,16 @@ class Record:
     @property
     def stale(self) -> bool:
         return self["stale"] == "True"
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """By metric, of those that have a value."""
+        return {row["metric"]: float(row["value"]) for row in self.results if row["value"]}
+
+    def differs_from(self, other: "Record", metric: str) -> bool:
+        """Whether both have this score, and rounding cannot explain the gap."""
+        own, theirs = self.scores.get(metric), other.scores.get(metric)
+        return own is not None and theirs is not None and not abs(own - theirs) <= _ROUNDING
 
     def mark(self, stale: bool) -> None:
         for row in self.results:

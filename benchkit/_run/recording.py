@@ -26,7 +26,6 @@ from .validity import Validity
 
 _SECONDS_BETWEEN_SAVES = 30
 _MOST_SPENT_SAVING = 0.02  # of the run's time, since each save rewrites every row
-BEYOND_ROUNDING = 0.02  # what another processor may do to a long training's score
 
 
 @dataclass(frozen=True)
@@ -125,10 +124,7 @@ class Recorder:
 
     def _warn_if_moved(self, cell: Cell, old: Record, new: Record) -> None:
         """Rows of one revision are averaged together, so it must not hide a change."""
-        before, after = (
-            {row["metric"]: float(row["value"] or "nan") for row in r.results} for r in (old, new)
-        )
-        moved = any(abs(x - after.get(metric, x)) > BEYOND_ROUNDING for metric, x in before.items())
+        moved = any(new.differs_from(old, metric) for metric in old.scores)
         if moved and all(revision_of(type(method)) is not None for method in cell.methods[:1]):
             self.progress.say(
                 f"warning: {cell.method.title} on {cell.dataset.title} does not score as the "
