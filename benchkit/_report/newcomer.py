@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .._results.leaderboard import Board
+from .._results.leaderboard import Board, Duel
 from .._results.statistics import interval
 from . import terminal
 from .tables import Field, Table, title_with_role
@@ -39,22 +39,29 @@ def _place_text(board: Board, method: str) -> str:
 
 def _duels(board: Board, method: str) -> Table:
     order = dict.fromkeys([*(s.method for s in board.standings()), *board.roles])
-    rows = []
+    counts = {}
     for rival in (rival for rival in order if rival != method):
         shared = [c for c in board.contests if method in c.rows and rival in c.rows]
-        if outcomes := Counter(contest.outcome(method, rival) for contest in shared):
-            name = Field(title_with_role(rival, board.roles[rival]))
-            rows.append([name, *(Field(str(outcomes[outcome])) for outcome in (1, 0, -1))])
-    note = "Counts of cells. A win or a loss: the 95% interval of the paired lead excludes 0."
-    header = ["against", "wins", "ties", "losses"]
-    return Table(f"{method}, cell by cell", True, header, rows, [note], [], [])
+        if shared:
+            name = title_with_role(rival, board.roles[rival])
+            counts[name] = Counter(contest.outcome(method, rival) for contest in shared)
+    columns: list[Duel] = ["wins", "ties", "losses"]
+    notes = ["Counts of cells. A win or a loss: the 95% interval of the paired lead excludes 0."]
+    if any(count["untested"] for count in counts.values()):
+        columns.append("untested")
+        notes.append("Untested: one seed gives no interval. The tables have the scores.")
+    rows = [
+        [Field(name), *(Field(str(count[column])) for column in columns)]
+        for name, count in counts.items()
+    ]
+    return Table(f"{method}, cell by cell", True, ["against", *columns], rows, notes, [], [])
 
 
 def _losses_to_controls(board: Board, method: str) -> list[str]:
     lines = []
     for contest in (contest for contest in board.contests if method in contest.rows):
         controls = [name for name in contest.rows if board.roles[name] == "control"]
-        if better := [name for name in controls if contest.outcome(method, name) < 0]:
+        if better := [name for name in controls if contest.outcome(method, name) == "losses"]:
             scores = ", ".join(f"{name} {contest.rows[name].mean:.3f}" for name in better)
             ours = contest.rows[method].mean
             lines.append(f"{contest.task} on {contest.dataset}: {ours:.3f}, against {scores}")

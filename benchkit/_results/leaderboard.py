@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal
 
 from .._names import grouped
 from .._suite.model import TIE_MARGIN, Leaderboard
@@ -10,6 +11,8 @@ from .layout import Layout
 from .standings import COMPETING
 from .statistics import interval
 from .summary import Summaries, Summary, mean_by_seed
+
+Duel = Literal["wins", "ties", "losses", "untested"]
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,11 @@ class Contest:
         scores = self.rows[method].by_seed.items()
         return {seed: 100 * (x - self.zero) / (self.hundred - self.zero) for seed, x in scores}
 
-    def outcome(self, method: str, rival: str) -> int:
-        """1 for a win and -1 for a loss, if the interval of the paired lead shows one; else 0."""
-        low, high = interval(self.rows[method].leads(self.rows[rival], self.better)) or (0, 0)
-        return (low > 0) - (high < 0)
+    def outcome(self, method: str, rival: str) -> Duel:
+        """By the interval of the paired lead, which takes two seeds in common."""
+        if not (ends := interval(self.rows[method].leads(self.rows[rival], self.better))):
+            return "untested"
+        return "wins" if ends[0] > 0 else "losses" if ends[1] < 0 else "ties"
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,20 @@ def test_rank_gives_a_place_from_shipped_rows_and_resumes(base):
     assert {row["dataset"] for row in table("results/rank-mine-quick/results.csv")} == {"g"}
 
 
+def test_rank_calls_no_tie_with_a_reference_that_has_one_seed():
+    methods = ["random", "spectral", "label-propagation"]
+    experiment = {"name": "e", "datasets": ["sbm"], "methods": methods, "tasks": ["classification"]}
+    suite = {"seeds": 3, "leaderboard": {"version": 1, "chance": "random"}}
+    saved("base.yaml", yaml.safe_dump(suite | {"experiments": [experiment]}))
+    saved("mine.py", MINE)
+    command("run base.yaml --jobs 1 --method random --method spectral")
+    command("run base.yaml --jobs 1 --method label-propagation --seeds 1 --keep-valid")
+    said = " ".join(command(RANK).split())
+    assert "against wins ties losses untested" in said
+    assert "spectral 0 0 1 0" in said
+    assert "label-propagation (supervised) 0 0 0 1" in said
+
+
 def test_rank_says_where_the_terms_are_not_equal_and_fails_without_a_place(base):
     saved(
         "mine.py", MINE.replace('search = {"score": [0.3, 0.6]}', "").replace("+ con", "/ 0 + con")
