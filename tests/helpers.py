@@ -101,11 +101,11 @@ def in_float64(*tensors):
     return [tensor.detach().cpu().double().requires_grad_() for tensor in tensors]
 
 
-def assert_close(ours, reference, tolerance=1e-4):
-    """To a share of the reference's largest entry."""
+def assert_close(ours, reference, tolerance=1e-4, rounding=0):
+    """To a share of the reference's largest entry, or to `rounding` if that is more."""
     ours, reference = (torch.as_tensor(x).detach().cpu().double() for x in (ours, reference))
     limit = tolerance * max(reference.abs().max().item(), 1e-6)
-    torch.testing.assert_close(ours, reference, rtol=0, atol=limit)
+    torch.testing.assert_close(ours, reference, rtol=0, atol=max(limit, rounding))
 
 
 def assert_agree(ours, inputs, reference, reference_inputs, tolerance=1e-4):
@@ -114,5 +114,7 @@ def assert_agree(ours, inputs, reference, reference_inputs, tolerance=1e-4):
     weights = torch.rand(reference.shape, dtype=torch.float64) + 0.5
     found = torch.autograd.grad(ours, inputs, weights.to(ours))
     wanted = torch.autograd.grad(reference, reference_inputs, weights)
+    # A gradient whose terms cancel keeps their rounding, which differs between processors.
+    largest = max(gradient.abs().max().item() for gradient in wanted)
     for a, b in zip(found, wanted, strict=True):
-        assert_close(a, b, tolerance)
+        assert_close(a, b, tolerance, rounding=10 * torch.finfo(a.dtype).eps * largest)
