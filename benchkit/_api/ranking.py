@@ -21,6 +21,7 @@ from .._run.validity import Validity
 from .._suite.bundled import find_suite
 from .._suite.load import load_suite, suite_from
 from .._suite.model import Leaderboard, Suite, criterion_of, epochs_of
+from .._suite.search import CHECKPOINTS
 from .._usage.snapshot import Snapshot
 from .results import Results
 from .running import Options, execute
@@ -130,7 +131,18 @@ def _only(suite: Suite, label: str) -> Suite:
 def _axes(method: type[Plugin], settings: Mapping[str, Any], terms: Leaderboard) -> dict[str, Any]:
     shared = {name: axis for name, axis in terms.select.items() if name in parameter_types(method)}
     axes = shared | _declared(method)
+    if late := _late_checkpoints(method, terms):
+        early = [epochs for epochs in axes[CHECKPOINTS] if epochs not in [*late, terms.epochs]]
+        axes[CHECKPOINTS] = [*early, terms.epochs]
     return {name: axis for name, axis in axes.items() if name not in settings}
+
+
+def _late_checkpoints(method: type[Plugin], terms: Leaderboard) -> list[int]:
+    """Those of its own search that lie past the baselines' last."""
+    axis = _declared(method).get(CHECKPOINTS)
+    if terms.epochs is None or not isinstance(axis, list | tuple):
+        return []
+    return [epochs for epochs in axis if isinstance(epochs, int) and epochs > terms.epochs]
 
 
 def _declared(method: type[Plugin]) -> dict[str, Any]:
@@ -172,4 +184,9 @@ def _remarks(method: type[Plugin], label: str, whole: Suite, terms: Leaderboard)
         yield (
             f"warning: {method.name} trains for up to {longest} epochs, "
             f"where the baselines stop at {terms.epochs}"
+        )
+    elif longest == terms.epochs and (late := _late_checkpoints(method, terms)):
+        yield (
+            f"It stops at {longest} epochs, as the baselines do, though its search goes to "
+            f"{max(late)}. To train for longer, add --set epochs={max(late)}."
         )

@@ -65,9 +65,14 @@ def _notes(board: Board, seeds: int) -> list[str]:
         notes.append("The scale is provisional: it moves as the baselines' rows come in.")
     if unranked := board.unranked():
         notes.append(f"Not ranked, for lack of a score in some cell: {listed_briefly(unranked)}.")
-    if board.left_out:
-        cells = listed_briefly(f"{task} on {dataset}" for task, dataset in board.left_out)
-        notes.append(f"Left out, since no baseline is shown to beat chance there: {cells}.")
+    reasons = {
+        "since no baseline is shown to beat chance there": board.left_out,
+        f"until {board.terms.chance} has two seeds there": board.too_few_seeds,
+    }
+    for reason, cells in reasons.items():
+        if cells:
+            named = listed_briefly(f"{task} on {dataset}" for task, dataset in cells)
+            notes.append(f"Left out, {reason}: {named}.")
     return notes
 
 

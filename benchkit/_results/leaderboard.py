@@ -1,7 +1,7 @@
 """One score for each method, from all its cells: 0 is chance, and 100 the best baseline."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
@@ -63,6 +63,8 @@ class Board:
     contests: Sequence[Contest]
     left_out: Sequence[tuple[str, str]]
     """The tasks and datasets that have rows, but no scale."""
+    too_few_seeds: Sequence[tuple[str, str]]
+    """Those that may yet get one: chance has under two seeds, so no lead can be tested."""
     roles: Mapping[str, str]
 
     @property
@@ -75,7 +77,7 @@ class Board:
 
     def narrowed(self, tasks: Collection[str], datasets: Collection[str]) -> "Board":
         kept = [c for c in self.contests if c.task in tasks and c.dataset in datasets]
-        return Board(self.terms, kept, self.left_out, self.roles)
+        return replace(self, contests=kept)
 
     def standings(self) -> list[Standing]:
         """Best first, of the rows that have a score in every contest at some seed."""
@@ -110,7 +112,7 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
         return None
     scorings = [scoring for section in layout.experiments for scoring in section.scorings]
     roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
-    contests, left_out = [], []
+    contests, left_out, too_few_seeds = [], [], []
     for task, dataset, better, rows in _columns(layout, summaries):
         if terms.scale is None:
             ends = _provisional_scale(terms, rows, roles, better)
@@ -118,9 +120,15 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
             ends = terms.scale.get(task, {}).get(dataset)
         if ends:
             contests.append(Contest(task, dataset, better, rows, *ends))
+        elif rows and terms.scale is None and _seeds_of(rows.get(terms.chance)) < 2:
+            too_few_seeds.append((task, dataset))
         elif rows:
             left_out.append((task, dataset))
-    return Board(terms, contests, left_out, roles)
+    return Board(terms, contests, left_out, too_few_seeds, roles)
+
+
+def _seeds_of(summary: Summary | None) -> int:
+    return len(summary.by_seed) if summary else 0
 
 
 def _columns(

@@ -1,5 +1,6 @@
 """A suite's leaderboard, `extends`, and `benchkit rank`."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -80,6 +81,16 @@ def test_chance_is_0_the_best_is_100_and_a_cell_without_a_winner_is_left_out(bas
     text = Path("results/base/tables.md").read_text()
     assert "beat chance there: echo on flat" in text
     assert "provisional" in text
+
+
+def test_a_graph_with_one_seed_waits_and_costs_the_others_none_of_theirs():
+    run(suite := write_base(), datasets=["g", "flat"])
+    before = table("results/base/ranking.csv")
+    command(f"run {suite} --jobs 1 --device cpu --dataset h --seeds 1 --keep-valid")
+    assert table("results/base/ranking.csv") == before
+    text = Path("results/base/tables.md").read_text()
+    assert "until chance has two seeds there: echo on h." in text
+    assert "beat chance there: echo on flat." in text
 
 
 def test_a_fixed_scale_is_used_as_it_is():
@@ -171,6 +182,25 @@ def test_rank_warns_of_longer_training_than_the_baselines():
     assert "trials a seed" in within
     assert "warning" not in within
     assert "up to 301 epochs" in beyond
+
+
+@pytest.mark.parametrize(
+    ("own", "option", "tried", "words"),
+    [
+        ([20, 600, 900], "", {20, 300}, "stops at 300 epochs, as the baselines do"),
+        ([20, 300, 600], "", {20, 300}, "add --set epochs=600"),
+        ([20, 600], "--set epochs=600", {600}, "warning: mine trains for up to 600 epochs"),
+        ([20, 200], "", {20, 200}, "a seed"),
+    ],
+)
+def test_rank_ends_a_search_where_the_baselines_stop(own, option, tried, words):
+    run(write_base(epochs=300))
+    trained = MINE.replace("dim: int = 2", "dim: int = 2\n    epochs: int = 1")
+    saved("mine.py", trained.replace('"score": [0.3, 0.6]', f'"epochs": {own}'))
+    assert words in " ".join(remarks(f"{RANK} --quick {option}").split())
+    rows = table("results/rank-mine-quick/results.csv")
+    rows += table("results/rank-mine-quick/trials.csv") if len(tried) > 1 else []
+    assert {json.loads(row["params"])["epochs"] for row in rows if row["method"] == "mine"} == tried
 
 
 @pytest.mark.parametrize(
