@@ -65,9 +65,10 @@ def _notes(board: Board, seeds: int) -> list[str]:
         notes.append("The scale is provisional: it moves as the baselines' rows come in.")
     if unranked := board.unranked():
         notes.append(f"Not ranked, for lack of a score in some cell: {listed_briefly(unranked)}.")
+    pair = f"{board.terms.chance} and the best baseline"
     reasons = {
         "since no baseline is shown to beat chance there": board.left_out,
-        f"until {board.terms.chance} has two seeds there": board.too_few_seeds,
+        f"until {pair} have two seeds there": board.too_few_seeds,
     }
     for reason, cells in reasons.items():
         if cells:

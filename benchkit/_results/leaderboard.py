@@ -64,7 +64,7 @@ class Board:
     left_out: Sequence[tuple[str, str]]
     """The tasks and datasets that have rows, but no scale."""
     too_few_seeds: Sequence[tuple[str, str]]
-    """Those that may yet get one: chance has under two seeds, so no lead can be tested."""
+    """Those that may yet get one: the best baseline shares under two seeds with chance."""
     roles: Mapping[str, str]
 
     @property
@@ -114,21 +114,21 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
     roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
     contests, left_out, too_few_seeds = [], [], []
     for task, dataset, better, rows in _columns(layout, summaries):
-        if terms.scale is None:
-            ends = _provisional_scale(terms, rows, roles, better)
-        else:
+        if not rows:
+            continue
+        chance, best = rows.get(terms.chance), _best_baseline(terms, rows, roles, better)
+        if terms.scale is not None:
             ends = terms.scale.get(task, {}).get(dataset)
+        elif chance and best and (lead := interval(best.leads(chance, better))):
+            ends = (fmean(chance.values), fmean(best.values)) if lead[0] > TIE_MARGIN else None
+        else:
+            too_few_seeds.append((task, dataset))
+            continue
         if ends:
             contests.append(Contest(task, dataset, better, rows, *ends))
-        elif rows and terms.scale is None and _seeds_of(rows.get(terms.chance)) < 2:
-            too_few_seeds.append((task, dataset))
-        elif rows:
+        else:
             left_out.append((task, dataset))
     return Board(terms, contests, left_out, too_few_seeds, roles)
-
-
-def _seeds_of(summary: Summary | None) -> int:
-    return len(summary.by_seed) if summary else 0
 
 
 def _columns(
@@ -141,13 +141,9 @@ def _columns(
             yield scoring.task.title, dataset, scoring.metrics[scoring.primary], rows
 
 
-def _provisional_scale(
+def _best_baseline(
     terms: Leaderboard, rows: Mapping[str, Summary], roles: Mapping[str, str], better: str
-) -> tuple[float, float] | None:
-    """From the baselines alone. None unless the best of them clearly beats chance."""
+) -> Summary | None:
     baselines = [rows[m] for m in terms.baselines if m in rows and roles[m] in COMPETING]
-    if (chance := rows.get(terms.chance)) is None or not baselines:
-        return None
-    best = (min if better == "min" else max)(baselines, key=lambda summary: fmean(summary.values))
-    low, _ = interval(best.leads(chance, better)) or (0, 0)
-    return (fmean(chance.values), fmean(best.values)) if low > TIE_MARGIN else None
+    best = min if better == "min" else max
+    return best(baselines, key=lambda summary: fmean(summary.values), default=None)

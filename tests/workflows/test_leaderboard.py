@@ -83,13 +83,17 @@ def test_chance_is_0_the_best_is_100_and_a_cell_without_a_winner_is_left_out(bas
     assert "provisional" in text
 
 
-def test_a_graph_with_one_seed_waits_and_costs_the_others_none_of_theirs():
+@pytest.mark.parametrize("ahead", [None, "chance", "good"])
+def test_a_graph_with_one_seed_waits_and_costs_the_others_none_of_theirs(ahead):
     run(suite := write_base(), datasets=["g", "flat"])
     before = table("results/base/ranking.csv")
-    command(f"run {suite} --jobs 1 --device cpu --dataset h --seeds 1 --keep-valid")
+    on_h = f"run {suite} --jobs 1 --device cpu --dataset h --keep-valid"
+    command(f"{on_h} --seeds 1")
+    if ahead:
+        command(f"{on_h} --method {ahead}")
     assert table("results/base/ranking.csv") == before
     text = Path("results/base/tables.md").read_text()
-    assert "until chance has two seeds there: echo on h." in text
+    assert "until chance and the best baseline have two seeds there: echo on h." in text
     assert "beat chance there: echo on flat." in text
 
 
