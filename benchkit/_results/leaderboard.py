@@ -114,7 +114,7 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
     roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
     contests, left_out, too_few_seeds = [], [], []
     for task, dataset, better, rows in _columns(layout, summaries):
-        if not rows:
+        if not rows and terms.scale is None:
             continue
         chance, best = rows.get(terms.chance), _best_baseline(terms, rows, roles, better)
         if terms.scale is not None:
@@ -126,7 +126,7 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
             continue
         if ends:
             contests.append(Contest(task, dataset, better, rows, *ends))
-        else:
+        elif rows:
             left_out.append((task, dataset))
     return Board(terms, contests, left_out, too_few_seeds, roles)
 

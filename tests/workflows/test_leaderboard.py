@@ -97,6 +97,11 @@ def test_a_graph_with_one_seed_waits_and_costs_the_others_none_of_theirs(ahead):
     assert "beat chance there: echo on flat." in text
 
 
+def test_a_cell_of_a_fixed_scale_counts_before_it_has_rows():
+    run(write_base(scale={"echo": {"g": [0.11, 0.51], "h": [0.11, 0.51]}}), datasets=["g"])
+    assert "Not ranked, for lack of a score" in Path("results/base/tables.md").read_text()
+
+
 def test_a_fixed_scale_is_used_as_it_is():
     run(write_base(scale={"echo": {"g": [0.11, 0.51]}}), datasets=["g"])
     assert scores("results/base")[0] == ("1", "good", 200)
