@@ -28,7 +28,7 @@ experiments:
       - {name: mincut-pool, sweep: *epochs}
     tasks: &tasks
       - {name: link-ranking, select: {scorer: [cosine, inner, hadamard]}}
-      - {name: classification, repeats: 5, select: {scale: [length, columns], c: [1, 16]}}
+      - &probe {name: classification, repeats: 5, select: {scale: [length, columns], c: [1, 16]}}
 
   - name: rates
     description: Those that still gain on Cora after 300 epochs, at higher rates instead.
@@ -51,3 +51,25 @@ experiments:
       - {name: grace, sample: 2048, sweep: *longer}
       - {name: graphmae, annealed: false, weight_decay: 0, sweep: *longer}
     tasks: *tasks
+
+  - name: larger graphs
+    description: >
+      The four methods whose accuracy gains most from their last checkpoint in `standard`, with
+      its search and one more checkpoint.
+    datasets: [amazon-photo, pubmed]
+    defaults: {dim: 64}
+    methods:
+      - name: graphmae
+        annealed: false
+        weight_decay: 0
+        trials: 4
+        select:
+          <<: &scaled
+            <<: &descent {lr: {log: [3e-4, 3e-2]}, epochs: [30, 100, 300, 1000]}
+            feature_norm: [l1, none]
+          mask: [0.5, 0.75]
+      - {name: dmon, trials: 4, select: &pooled {<<: *scaled, clusters: [8, 16, 32, 64]}}
+      - {name: mincut-pool, trials: 4, select: *pooled}
+      - {name: gap, trials: 4, select: {<<: *descent, feature_length: [null, 4.5]}}
+    tasks:
+      - *probe

@@ -49,7 +49,7 @@ experiments:
       - &gmi {name: gmi, patience: null, trials: 4, select: *scaled}
       - &mvgrl {name: mvgrl, patience: null, trials: 4, select: *scaled}
       - &cca-ssg {name: cca-ssg, trials: 4, select: *scaled}
-      # Its epochs are minibatches, and it alone still gains after 300: see `standard-epochs`.
+      # Its epochs are minibatches, of which 300 are too few: see `standard-epochs`.
       - &graphsage {name: graphsage, trials: 4, select: {<<: *scaled, epochs: [100, 300, 1000]}}
       - &grace
         name: grace

@@ -2,7 +2,8 @@
 
 import json
 
-from benchkit import load_results
+import pandas as pd
+
 from benchkit._report.markdown import table
 from benchkit._report.tables import seconds_text, title_with_role
 
@@ -27,16 +28,16 @@ def places(report, count):
     return table(["", "Method", "Score", *tasks, "Seconds"], rows, "rl" + "r" * (len(tasks) + 2))
 
 
-def gains(folder):
+def gains(folder, names):
     """By how much the longest training raises a method's best validation score, in points."""
-    frame = load_results(folder).frame()
-    frame = frame[frame.metric.isin(["accuracy", "mrr"]) & (frame.role == "method")]
+    frame = pd.read_csv(folder / "trials.csv")
+    frame = frame[frame.metric.isin(["accuracy", "mrr"]) & frame.params.str.contains('"epochs"')]
     epochs = frame.params.map(lambda text: json.loads(text)["epochs"])
     cell = ["method", "task", "dataset"]
     best, in_budget = (f.groupby(cell).validation.max() for f in (frame, frame[epochs <= _BUDGET]))
-    found = (100 * (best - in_budget)).unstack(["task", "dataset"]).round(1)
+    found = (100 * (best - in_budget)).unstack(["task", "dataset"]).sort_index(axis=1).round(1)
     found = found[found.max(axis=1) >= _WORTH_SHOWING]
     metrics = {"classification": "Accuracy", "link-ranking": "MRR"}
-    header = [f"{metrics[task]}, {dataset.capitalize()}" for task, dataset in found.columns]
-    rows = [[method, *(f"{x:.1f}" for x in row)] for method, row in found.iterrows()]
+    header = [f"{metrics[task]}, {names[dataset]}" for task, dataset in found.columns]
+    rows = found.map("{:.1f}".format, na_action="ignore").fillna("").reset_index().values.tolist()
     return table(["Method", *header], rows, "l" + "r" * len(header))

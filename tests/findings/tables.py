@@ -18,6 +18,7 @@ PAGES = ["README.md", "docs/findings.md", "docs/leaderboard.md", "docs/reproduct
 BLOCK = re.compile(r"(<!-- (\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _GRAPHS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed", "wiki": "Wiki"}
 _NAMES = _GRAPHS | {
+    "airports": "Airports",
     "amazon-computers": "Amazon Computers",
     "amazon-photo": "Amazon Photo",
     "coauthor-cs": "Coauthor CS",
@@ -34,7 +35,7 @@ def renewed(page):
             "claims": _claims,
             "seeds": _seeds,
             "places": lambda suite, count: places(_report(suite), int(count)),
-            "gains": lambda suite: gains(ROOT / "results" / suite),
+            "gains": lambda suite: gains(ROOT / "results" / suite, _NAMES),
         }[found[2]]
         return f"{found[1]}{make(*found[3].split(' | '))}\n{found[4]}"
 
