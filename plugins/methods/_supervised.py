@@ -1,5 +1,6 @@
 """What the supervised references share: a network of class scores, stopped early on validation."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
 Scorer = tuple["Module", Callable[[], "Tensor"]]
 """A module, and a function that gives every node's class scores from it."""
 Criterion = Callable[["Tensor", "Tensor"], "Tensor"]
+
+_LEAST_LEARNED = 1 / 3  # of the way from the largest class's share to all training labels right
+
+
+def judged_by_accuracy(labels: benchkit.Labels) -> bool:
+    """Two classes, or several to a node, are judged by rankings, of which errors say little."""
+    return labels.exclusive and labels.train_flags.shape[1] != 2
 
 
 @dataclass(frozen=True)
@@ -67,12 +75,33 @@ class Classifier(nn.Trained, benchkit.Supervised):
             validation=on(*held_out) if len(labels.validation) else None,
         )
 
+    def fit(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Model:
+        model = super().fit(graph, context)
+        if context.labels is not None:
+            _warn_if_underfitted(model.predict(graph), context.labels)
+        return model
+
     embed = benchkit.Supervised.embed
 
     def predict(
         self, graph: benchkit.Graph, labels: benchkit.Labels, context: benchkit.Context
     ) -> np.ndarray:
         return self.fit(graph, replace(context, labels=labels)).predict(graph)
+
+
+def _warn_if_underfitted(scores: np.ndarray, labels: benchkit.Labels) -> None:
+    """The authors' short patience and few epochs suit balanced labels on citation graphs alone."""
+    if not judged_by_accuracy(labels):
+        return
+    right = np.mean(scores[labels.train].argmax(1) == labels.train_flags.argmax(1))
+    chance = labels.train_flags.mean(0).max()
+    if right - chance < _LEAST_LEARNED * (1 - chance):
+        warnings.warn(
+            "it fits its own training labels little better than the largest class does: "
+            "try more `patience` or `epochs`, or another `feature_norm`",
+            RuntimeWarning,
+            stacklevel=3,
+        )
 
 
 class TwoLayers(Classifier):

@@ -9,7 +9,11 @@ from ._supervised import TwoLayers
 
 
 class GCN(TwoLayers):
-    """Supervised: two graph convolutions."""
+    """Supervised: two graph convolutions.
+
+    The defaults are its authors', for citation graphs with as many labels in each class. With a
+    tenth of Cora's labels it may stop before it has learned, and warns: give `patience: 50`.
+    """
 
     name = "gcn"
     revision = 1

@@ -9,7 +9,7 @@ import benchkit
 from benchkit import nn
 
 from .._rows import Norm
-from ._supervised import Classifier, Criterion, Scorer
+from ._supervised import Classifier, Criterion, Scorer, judged_by_accuracy
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class TunedGCN(Classifier):
 
     def judge(self, labels: benchkit.Labels, loss: Criterion) -> Criterion:
         """The share of errors, as the authors do: the loss rises while accuracy still improves."""
-        if not labels.exclusive or labels.train_flags.shape[1] == 2:
-            return loss  # these are judged by rankings, of which errors say little
+        if not judged_by_accuracy(labels):
+            return loss
         return lambda scores, truth: (scores.argmax(1) != truth.argmax(1)).float().mean()
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +12,9 @@ from sklearn.metrics import normalized_mutual_info_score
 import benchkit
 from benchkit import Context, Graph
 from benchkit._models.inputs import graph_for, seed_everything
+from benchkit._steps.preparing import prepare_problem
 
-from ..helpers import command, easy_sbm, embed, mean_score, method, nested_sbm, saved, task
+from ..helpers import command, easy_sbm, embed, load, mean_score, method, nested_sbm, saved, task
 from .test_every_method import AWKWARD
 
 _SHORT = {"dim": 16, "epochs": 40, "lr": 0.02}
@@ -109,6 +111,30 @@ def test_supervised_references_learn_the_labels(name, device):
         problem, predicted(quick(name), problem, classify, device)
     )
     assert score.test["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize("name", [*SUPERVISED, "mlp"])
+def test_a_supervised_method_warns_if_it_has_not_learned_its_training_labels(name):
+    classify = task("classification", train=0.5, repeats=1)
+    problem = classify.prepare(easy_sbm(), 0)
+    with pytest.warns(RuntimeWarning, match="its own training labels"):
+        predicted(quick(name, epochs=1, lr=1e-9), problem, classify)
+
+
+def test_gcn_warns_on_just_those_splits_of_cora_on_which_it_stops_too_early(real_data):
+    classify = task("classification", repeats=3)
+    problem = prepare_problem(classify, load("cora"), 0)
+
+    def failed_and_warned(chosen):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            scores = classify.score_predictions(problem, predicted(chosen, problem, classify))
+        warned = sum("its own training labels" in str(each.message) for each in caught)
+        return sum(score.test["accuracy"] < 0.5 for score in scores), warned
+
+    failed, warned = failed_and_warned(method("gcn"))
+    assert failed == warned > 0
+    assert failed_and_warned(method("gcn", patience=50)) == (0, 0)
 
 
 def test_test_labels_do_not_reach_a_supervised_method():
