@@ -81,8 +81,11 @@ class Board:
 
     def standings(self) -> list[Standing]:
         """Best first, of the rows that have a score in every contest at some seed."""
-        whole = (m for m in self.roles if all(m in contest.rows for contest in self.contests))
-        found = (self._standing(method) for method in whole if self.contests)
+        whole = [m for m in self.roles if all(m in contest.rows for contest in self.contests)]
+        baselines = [m for m in whole if m in self.terms.baselines and self.roles[m] in COMPETING]
+        # Some seeds' splits are easier, so one that no baseline has would move a newcomer's place.
+        seeds = {seed for method in baselines or whole for seed in self._whole_seeds(method)}
+        found = (self._standing(method, seeds) for method in whole)
         return sorted(filter(None, found), key=lambda standing: -standing.score)
 
     def ranks(self) -> dict[str, int]:
@@ -94,14 +97,20 @@ class Board:
         ranks = self.ranks()
         return [m for m, role in self.roles.items() if role in COMPETING and m not in ranks]
 
-    def _standing(self, method: str) -> Standing | None:
+    def _whole_seeds(self, method: str) -> set[int]:
+        """Those at which it has a score in every contest."""
+        by_contest = [set(contest.rows[method].by_seed) for contest in self.contests]
+        return set.intersection(*by_contest) if by_contest else set()
+
+    def _standing(self, method: str, seeds: set[int]) -> Standing | None:
+        if not (counted := sorted(seeds & self._whole_seeds(method))):
+            return None
         tasks = {
             task: mean_by_seed([contest.points(method) for contest in contests])
             for task, contests in grouped(self.contests, lambda contest: contest.task).items()
         }
-        if not (overall := mean_by_seed(list(tasks.values()))):
-            return None
-        by_task = {task: fmean(own[seed] for seed in overall) for task, own in tasks.items()}
+        overall = {seed: fmean(own[seed] for own in tasks.values()) for seed in counted}
+        by_task = {task: fmean(own[seed] for seed in counted) for task, own in tasks.items()}
         times = [contest.rows[method].cost("search_seconds") for contest in self.contests]
         seconds = None if None in times else sum(filter(None, times))
         return Standing(method, self.roles[method], overall, by_task, seconds)

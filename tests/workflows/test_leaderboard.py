@@ -161,6 +161,17 @@ def test_rank_gives_a_place_from_shipped_rows_and_resumes(base):
     assert {row["dataset"] for row in table("results/rank-mine-quick/results.csv")} == {"g"}
 
 
+def test_rank_places_on_no_seed_that_every_baseline_lacks_somewhere():
+    run(suite := write_base(), seeds=2)
+    command(f"run {suite} --jobs 1 --device cpu --dataset g --keep-valid")
+    command(f"{RANK} --set score=0.6")
+    assert {row["seeds"] for row in table("results/rank-mine/ranking.csv")} == {"2"}
+    on_g, on_h = 100 * (0.605 - 0.11) / 0.8, 100 * (0.605 - 0.105) / 0.8
+    assert scores("results/rank-mine")[1] == ("2", "mine", round((on_g + on_h) / 2, 1))
+    command(f"{RANK} --set score=0.6 --quick")
+    assert {row["seeds"] for row in table("results/rank-mine-quick/ranking.csv")} == {"3"}
+
+
 def test_rank_calls_no_tie_with_a_reference_that_has_one_seed():
     methods = ["random", "spectral", "label-propagation"]
     experiment = {"name": "e", "datasets": ["sbm"], "methods": methods, "tasks": ["classification"]}
