@@ -83,8 +83,9 @@ class Board:
         """Best first, of the rows that have a score in every contest at some seed."""
         whole = [m for m in self.roles if all(m in contest.rows for contest in self.contests)]
         baselines = [m for m in whole if m in self.terms.baselines and self.roles[m] in COMPETING]
-        # Some seeds' splits are easier, so one that no baseline has would move a newcomer's place.
-        seeds = {seed for method in baselines or whole for seed in self._whole_seeds(method)}
+        # Some seeds' splits are easier, so one that only some rows have would move their places.
+        each = list(filter(None, map(self._whole_seeds, baselines or whole)))
+        seeds = set.intersection(*each) if each else set()
         found = (self._standing(method, seeds) for method in whole)
         return sorted(filter(None, found), key=lambda standing: -standing.score)
 

@@ -172,6 +172,15 @@ def test_rank_places_on_no_seed_that_every_baseline_lacks_somewhere():
     assert {row["seeds"] for row in table("results/rank-mine-quick/ranking.csv")} == {"3"}
 
 
+def test_a_seed_waits_for_the_last_baseline():
+    run(suite := write_base(), seeds=2)
+    before = table("results/base/ranking.csv")
+    command(f"run {suite} --jobs 1 --device cpu --method idle --keep-valid")
+    assert scores("results/base")[1] == ("2", "idle", round(float(before[1]["score"]), 1))
+    command(f"{RANK} --set score=0.6")
+    assert {row["seeds"] for row in table("results/rank-mine/ranking.csv")} == {"2"}
+
+
 def test_rank_calls_no_tie_with_a_reference_that_has_one_seed():
     methods = ["random", "spectral", "label-propagation"]
     experiment = {"name": "e", "datasets": ["sbm"], "methods": methods, "tasks": ["classification"]}
