@@ -71,8 +71,9 @@ class Summary:
         return {int(row["seed"]): x for row, x in zip(self.rows, self.values, strict=False)}
 
     def cost(self, column: str) -> float | None:
-        """The median over the seeds, if all have one."""
-        costs = [row[column] for row in self.rows]
+        """The median over the seeds, if all have one. Seeds on a card yield to any on a CPU."""
+        on_cpu = [row for row in self.rows if not row["peak_gpu_mb"]]
+        costs = [row[column] for row in on_cpu or self.rows]
         return median(map(float, costs)) if all(costs) else None
 
     def leads(self, other: "Summary", better: str) -> list[float]:

@@ -77,3 +77,12 @@ def test_ranks_compare_only_what_was_run_on_the_same_datasets():
 def test_the_critical_difference_has_the_tabulated_quantiles():
     assert critical_difference(2, 4) == pytest.approx(1.960 * (6 / 24) ** 0.5, abs=1e-3)
     assert critical_difference(4, 14) == pytest.approx(2.569 * (20 / 84) ** 0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("on_card", "seconds"), [(["", "", "", "90", "90"], 20), (["90"] * 5, 10), ([""] * 5, 10)]
+)
+def test_a_cards_seconds_do_not_mix_with_a_cpus(on_card, seconds):
+    times = ["30", "10", "20", "1", "2"]
+    rows = [{"fit_seconds": t, "peak_gpu_mb": mb} for t, mb in zip(times, on_card, strict=True)]
+    assert Summary(rows, None, "").cost("fit_seconds") == seconds
