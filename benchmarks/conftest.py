@@ -13,7 +13,6 @@ from benchkit import Context, InputError
 from benchkit._registry import Registry
 from benchkit._workers.device import hardware, resolve_devices
 from benchkit._workers.parent import KEEP_FREED_MEMORY
-from benchkit.nn._replay import WARM_UP
 
 _RESULTS = []
 _MALLOPT = {"MALLOC_TRIM_THRESHOLD_": -1, "MALLOC_MMAP_THRESHOLD_": -3}
@@ -79,7 +78,7 @@ def race(note, benchmark, context):
         sides = {"benchkit": ours, **peers}
         calls, times = dict.fromkeys(sides, 1), {name: [] for name in sides}
         for name, work in sides.items() if seconds else ():
-            timed(work, 1 if context.device == "cpu" else WARM_UP + 1)
+            work()
             calls[name] = max(1, round(seconds / timed(work, 1)))
 
         def turns(*names):

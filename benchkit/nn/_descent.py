@@ -9,10 +9,8 @@ from torch import Tensor
 
 from . import _ops
 from ._cpu import adam
-from ._network import Objective, Replayable
+from ._network import Objective
 from ._ops import array, copy_if
-from ._replay import Replay
-from ._switch import kernels_wanted
 
 
 class Descent:
@@ -35,11 +33,7 @@ class Descent:
     ) -> None:
         self._model, self._loss, self._validation = model, loss, validation
         self._schedule, self._epoch = schedule, 0
-        device = next(model.parameters()).device
-        marked = all(isinstance(part, Replayable) for part in (loss, validation) if part)
-        replays = marked and not others and device.type == "cuda" and kernels_wanted()
-        self._replay = Replay(device) if replays else None
-        self._optimizer = _Adam(model, lr, weight_decay, replays)
+        self._optimizer = _Adam(model, lr, weight_decay)
         self._others = [(other, _Adam(other.module, other.lr, 0)) for other in others]
         self.compiled = self._optimizer.compiled
         self._stops_early = patience is not None
@@ -47,30 +41,24 @@ class Descent:
         self._present = self.kept = model.state_dict()
         if self._stops_early or validation:
             self.kept = {name: value.clone() for name, value in self._present.items()}
-        self._lowest = torch.full((), math.inf, dtype=torch.float64, device=device)
+        device = next(model.parameters()).device
+        self._lowest = torch.full((), math.inf, device=device)
         self._waited = torch.zeros((), device=device)
 
     def step(self) -> Tensor:
         """Return the loss before the step, the epochs since the kept state and any validation."""
-        if self._schedule:
-            factor = self._schedule(self._epoch)
-            for optimizer in self._optimizer, *(theirs for _, theirs in self._others):
-                optimizer.scale_rate(factor)
+        factor = self._schedule(self._epoch) if self._schedule else 1
         for other, optimizer in self._others:
             if self._epoch and self._epoch % other.every == 0:
                 optimizer.zero_grad()
-                optimizer.descend(other.loss())
+                optimizer.descend(other.loss(), factor)
         self._epoch += 1
-        return self._replay(self._main_step) if self._replay else self._main_step()
-
-    def _main_step(self) -> Tensor:
-        """It changes all state in place, where a replay finds it."""
         self._optimizer.zero_grad()
         loss = self._loss()
         value = loss.detach().reshape(())
         if self._stops_early and not self._validation:
             self._keep_if_lowest(value)
-        self._optimizer.descend(loss)
+        self._optimizer.descend(loss, factor)
         if not self._validation:
             return torch.stack([value, self._waited])
         with torch.no_grad():
@@ -82,19 +70,16 @@ class Descent:
 
     def _keep_if_lowest(self, value: Tensor) -> None:
         improved = (value < self._lowest) & (self._waited < self._patience)
-        self._lowest.copy_(value.where(improved, self._lowest))
-        self._waited.add_(1).masked_fill_(improved, 0)
+        self._lowest = value.where(improved, self._lowest)
+        self._waited = (self._waited + 1).masked_fill_(improved, 0)
         copy_if(improved, self._present.values(), self.kept.values())
 
 
 class _Adam:
     """A kernel on the CPU: torch's takes seconds to import, and a tenth of a small epoch."""
 
-    def __init__(
-        self, module: torch.nn.Module, lr: float, weight_decay: float, replays: bool = False
-    ) -> None:
-        self._parameters, self._decay = list(module.parameters()), weight_decay
-        self._lr = self._full_lr = float(lr)
+    def __init__(self, module: torch.nn.Module, lr: float, weight_decay: float) -> None:
+        self._parameters, self._lr, self._decay = list(module.parameters()), float(lr), weight_decay
         self.compiled = all(
             _ops.has_kernels(p) and _as_stored(p, p).is_contiguous() for p in self._parameters
         )
@@ -102,21 +87,15 @@ class _Adam:
             self._moments = [np.zeros((2, p.numel()), np.float32) for p in self._parameters]
             self._steps = [0] * len(self._parameters)
         else:
-            self._torch = torch.optim.Adam(self._parameters, lr, fused=True, capturable=replays)
-        # A replay would keep a number as it was when recorded.
-        self._lr_on_card = self._parameters[0].new_full((), lr).float() if replays else None
+            self._torch = torch.optim.Adam(self._parameters, lr, fused=True)
 
-    def scale_rate(self, factor: float) -> None:
-        self._lr = float(self._full_lr * factor)
-        if self._lr_on_card is not None:
-            self._lr_on_card.fill_(self._lr)
-
-    def descend(self, loss: Tensor) -> None:
+    def descend(self, loss: Tensor, factor: float) -> None:
+        """One step, at `factor` times the learning rate."""
+        lr = float(self._lr * factor)
         loss.backward()
         if self.compiled:
-            self._update()
+            self._update(lr)
         else:
-            lr = self._lr if self._lr_on_card is None else self._lr_on_card
             self._torch.param_groups[0].update(lr=lr, weight_decay=self._decay)
             self._torch.step()
 
@@ -124,7 +103,7 @@ class _Adam:
         for parameter in self._parameters:
             parameter.grad = None
 
-    def _update(self) -> None:
+    def _update(self, lr: float) -> None:
         for i, parameter in enumerate(self._parameters):
             if parameter.grad is not None:
                 self._steps[i] += 1
@@ -133,7 +112,7 @@ class _Adam:
                 )
                 if self._decay:
                     grad = grad + np.float32(self._decay) * x
-                adam.update(x, grad, *self._moments[i], self._lr, self._steps[i])
+                adam.update(x, grad, *self._moments[i], lr, self._steps[i])
 
 
 def _as_stored(x: Tensor, parameter: Tensor) -> Tensor:
