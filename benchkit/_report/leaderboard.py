@@ -66,8 +66,13 @@ def _notes(board: Board, seeds: int) -> list[str]:
     if unranked := board.unranked():
         notes.append(f"Not ranked, for lack of a score in some cell: {listed_briefly(unranked)}.")
     pair = f"{board.terms.chance} and the best baseline"
+    unscaled = (
+        "no baseline is shown to beat chance there"
+        if board.terms.scale is None
+        else f"version {board.terms.version} has no scale there"
+    )
     reasons = {
-        "since no baseline is shown to beat chance there": board.left_out,
+        f"since {unscaled}": board.left_out,
         f"until {pair} have two seeds there": board.too_few_seeds,
     }
     for reason, cells in reasons.items():

@@ -108,6 +108,15 @@ def test_a_fixed_scale_is_used_as_it_is():
     assert "provisional" not in Path("results/base/tables.md").read_text()
 
 
+def test_a_graph_added_to_a_fixed_scale_moves_no_score_and_is_not_called_hopeless():
+    run(write_base(scale={"echo": {"g": [0.11, 0.91], "h": [0.11, 0.91]}}), datasets=["g", "h"])
+    added = {"name": "e", "datasets": [graph("new", size=13)]}
+    run({"name": "more", "extends": "base.yaml", "experiments": [added]}, datasets=["new"])
+    assert scores("results/more") == scores("results/base") != []
+    text = Path("results/more/tables.md").read_text()
+    assert "Left out, since version 1 has no scale there: echo on new." in text
+
+
 def test_an_extension_fits_only_what_it_adds_and_moves_no_other_score(base):
     suite = {"name": "more", "extends": "base.yaml", "methods": [told("new", 0.99)]}
     assert (run(suite).fits, run(suite).fits) == (9, 0)
