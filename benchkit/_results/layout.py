@@ -138,7 +138,7 @@ def layout_of(suite: Suite) -> Layout:
 
 def _finite(low: float, high: float) -> tuple[float, float]:
     """JSON has no infinity."""
-    return max(low, -sys.float_info.max), min(high, sys.float_info.max)
+    return max(float(low), -sys.float_info.max), min(float(high), sys.float_info.max)
 
 
 def _section(experiment: Experiment) -> Section:

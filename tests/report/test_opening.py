@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 
 from benchkit._report.labels import shortened_apart
 
+from ..helpers import command
 from .folders import graph, run, table, told
 
 
@@ -64,6 +65,9 @@ def test_intervals_stay_in_the_metrics_range_and_no_table_repeats_another():
     rows = [row for row in table("out/summary.csv") if row["metric"] == "accuracy"]
     assert {0, 1} & {float(row[end]) for row in rows for end in ("ci_low", "ci_high")}
     assert all(0 <= float(row["ci_low"]) <= float(row["ci_high"]) <= 1 for row in rows)
+    written = table("out/summary.csv")
+    command("report out")
+    assert table("out/summary.csv") == written
     text = Path("out/tables.md").read_text()
     assert "macro_f1" in text
     assert "micro_f1" not in text
