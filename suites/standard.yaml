@@ -1,9 +1,9 @@
 # The standard benchmark: every unsupervised method on nine graphs and three tasks, on equal terms.
-# docs/leaderboard.md explains the terms. They may change until `scale` is fixed.
+# docs/leaderboard.md explains the terms. To change them, or `scale`, raise the version.
 name: standard
 seeds: 5
 leaderboard:
-  version: 1 (draft)
+  version: 1
   chance: random
   kinds:
     homophilous: [cora, citeseer, pubmed, amazon-photo]
@@ -14,6 +14,35 @@ leaderboard:
   trials: 4
   epochs: 300
   select: &norms {feature_norm: [l1, none]}
+  scale:  # the scores that count as 0 and 100
+    link-ranking:
+      cora: [0.003758, 0.218987]
+      citeseer: [0.002046, 0.251844]
+      pubmed: [0.000610, 0.064807]
+      amazon-photo: [0.001234, 0.159371]
+      actor: [0.001197, 0.047010]
+      squirrel-filtered: [0.003927, 0.657887]
+      minesweeper: [0.000734, 0.699337]
+      ppi: [0.002319, 0.084255]
+      airports: [0.006499, 0.309110]
+    clustering:
+      cora: [0.003711, 0.529389]
+      citeseer: [0.001913, 0.412247]
+      pubmed: [0.000099, 0.297956]
+      amazon-photo: [0.001650, 0.654259]
+      squirrel-filtered: [0.002294, 0.057964]
+      minesweeper: [0.000081, 0.098603]
+      airports: [0.003161, 0.278472]
+    classification:
+      cora: [0.249290, 0.828248]
+      citeseer: [0.185750, 0.715183]
+      pubmed: [0.391141, 0.853584]
+      amazon-photo: [0.221943, 0.929714]
+      actor: [0.239039, 0.349934]
+      squirrel-filtered: [0.296582, 0.435124]
+      airports: [0.247731, 0.588347]
+      minesweeper: [0.500651, 0.903302]
+      ppi: [0.064637, 0.177322]
 experiments:
   - name: links and clusters
     description: >

@@ -5,10 +5,12 @@ import re
 import runpy
 import tomllib
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 import benchkit
+from benchkit._api.ranking import board_in
 from benchkit._registry import Registry
 from benchkit._results.shipped import stored_rows
 from benchkit._results.store import Store
@@ -82,6 +84,22 @@ def test_the_shipped_rows_are_the_committed_ones_and_small():
     assert stored_rows(archive).rows() == Store(ROOT / "results/standard").rows(), (
         "run scripts/ship"
     )
+
+
+def test_the_standard_scale_is_that_of_the_baselines_rows_at_every_seed():
+    suite = load_suite(ROOT / "suites/standard.yaml", Registry())
+    board = board_in(Store(ROOT / "results/standard"), suite)
+    assert suite.leaderboard.scale and board.contests and not board.unranked()
+    ranked = board.ranks()
+    for contest in board.contests:
+        scores = {method: contest.rows[method].values for method in ranked}
+        assert {len(values) for values in scores.values()} == {5}
+        means = {method: fmean(values) for method, values in scores.items()}
+        # Not the best mean: a row submitted since may pass 100.
+        top = min(means.values(), key=lambda mean: abs(mean - contest.hundred))
+        assert (means["random"], top) == pytest.approx((contest.zero, contest.hundred), abs=1e-6), (
+            "a row that the scale rests on has moved: the leaderboard needs a new version"
+        )
 
 
 def test_fair_has_the_rows_of_the_standard_suite():
