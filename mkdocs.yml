@@ -72,4 +72,5 @@ nav:
       - compatibility.md
   - Project:
       - contributing.md
+      - Changelog: changelog.md
       - architecture.md

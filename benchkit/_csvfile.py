@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._errors import InputError
+from ._errors import not_ours
 from ._files import replacing
 
 Row = dict[str, str]
@@ -63,10 +63,7 @@ def read_csv(
                 if any(row.values()):
                     rows.append({name: row.get(name, "").removeprefix("'") for name in columns})
     except (ValueError, EOFError, csv.Error, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(
-            f"{path}:{line or 1}: not as benchkit wrote it ({error}). "
-            "Restore the file, or choose another folder with --out"
-        ) from None
+        raise not_ours(f"{path}:{line or 1}", str(error)) from None
     return rows
 
 

@@ -11,6 +11,14 @@ class Skip(Exception):
     """This pairing makes no sense, such as classification without labels."""
 
 
+def not_ours(file: object, cause: str = "") -> InputError:
+    """For a file of a results folder that is damaged, or someone else's."""
+    return InputError(
+        f"{file}: not as benchkit wrote it{f' ({cause})' if cause else ''}. "
+        "Restore the file, or choose another folder with --out"
+    )
+
+
 def describe(error: BaseException) -> str:
     """For a results row or the terminal."""
     if isinstance(error, InputError | Skip):

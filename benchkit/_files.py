@@ -46,7 +46,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
 
 def remove_unfinished(directory: Path) -> None:
     """What a killed writer left behind. Only for a folder that no one else is writing to."""
-    for pattern in (f"{_UNFINISHED}*", f"*/{_UNFINISHED}*"):
+    for pattern in (f"{_UNFINISHED}*", f"*/{_UNFINISHED}*", f"parts/*/{_UNFINISHED}*"):
         for path in directory.glob(pattern):
             if re.match(rf"{re.escape(_UNFINISHED)}[0-9a-f]+-.", path.name) and path.is_file():
                 path.unlink()
@@ -84,6 +84,11 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
 
 
 def file_stem(*words: str) -> str:

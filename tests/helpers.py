@@ -11,6 +11,7 @@ from benchkit import Context, Embedding, Graph
 from benchkit._cli import app
 from benchkit._models.inputs import graph_for, seed_everything
 from benchkit._registry import Registry
+from benchkit._results.store import Store
 
 _registry = cache(Registry)
 
@@ -35,6 +36,16 @@ def _invoked(line, status):
 def saved(name, content):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return Path(name)
+
+
+def edit_rows(folder, change):
+    """Call `change` on each stored row of results, and store what it makes of them."""
+    store = Store(Path(folder))
+    for record in store.records.values():
+        record.part = None
+        for row in record.results:
+            change(row)
+    store.save()
 
 
 def edges_by_id(graph):

@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import subprocess
 import tomllib
 from pathlib import Path
 from statistics import fmean
@@ -84,6 +85,14 @@ def test_the_shipped_rows_are_the_committed_ones_and_small():
     assert stored_rows(archive).rows() == Store(ROOT / "results/standard").rows(), (
         "run scripts/ship"
     )
+
+
+def test_the_repository_is_light_enough_to_send_to_another_machine():
+    listed = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True)
+    if listed.returncode:
+        pytest.skip("needs a checkout of the repository")
+    files = (ROOT / name for name in listed.stdout.split("\0"))
+    assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
 def test_the_standard_scale_is_that_of_the_baselines_rows_at_every_seed():

@@ -113,7 +113,11 @@ def _margin_over(params: str, record: Record) -> float | None:
     """How narrowly these settings lost on validation, if they were tried and lost."""
     if params == record["params"]:
         return None
-    scored = [(trial, float(trial["validation"])) for trial in record.trials if trial["validation"]]
+    scored = [
+        (trial, float(trial["validation"]))
+        for trial in record.rows("trials")
+        if trial["validation"]
+    ]
     won = [x for t, x in scored if t["params"] == record["params"] and t["times_chosen"] != "0"]
     lost = [x for t, x in scored if t["params"] == params]
     return min((abs(winner - loser) for winner in won for loser in lost), default=None)

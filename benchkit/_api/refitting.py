@@ -130,7 +130,7 @@ class StoredFit:
         with self._fitting(self._task):
             copy = replace(embedding, vectors=embedding.vectors.copy())
             scores = judge(self._task, self._problem, ("embed", [copy]), self._context())
-        own = [row for row in self._record.splits if row["fit"] == self._record["fit"]]
+        own = [row for row in self._record.rows("splits") if row["fit"] == self._record["fit"]]
         gaps = [abs(scores[int(r["index"])].test[r["metric"]] - float(r["value"])) for r in own]
         # With several settings of the task, a split may have been scored by another.
         if (min if self._chose_task else max)(gaps, default=0) > _ROUNDING:
@@ -143,7 +143,7 @@ class StoredFit:
 
     @property
     def _chose_task(self) -> bool:
-        return any(trial["task_params"] for trial in self._record.trials)
+        return any(trial["task_params"] for trial in self._record.rows("trials"))
 
     def _context(self, **more: Any) -> Context:
         return Context(self._seed, "cpu", self._run.get("threads", 1), **more)

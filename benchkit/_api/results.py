@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from .._arguments import checked
 from .._errors import InputError
 from .._names import match
-from .._results.records import NUMBERS, RESULT_COLUMNS
+from .._results.columns import FLOATS, INTEGER_LISTS, INTEGERS, TABLES
 from .._results.store import Store
 from .._results.summary import SUMMARY_COLUMNS, summarise
 from .._suite.model import Suite
@@ -34,8 +34,23 @@ class Results:
 
     def frame(self) -> "pd.DataFrame":
         """results.csv, with the rows of earlier runs: a row per cell, seed and metric."""
-        frame = _frame(self._store.rows() if self._store else [], RESULT_COLUMNS, NUMBERS)
-        return frame.astype({"seed": int})
+        return self._table("results")
+
+    def splits(self) -> "pd.DataFrame":
+        """The scores of each split, whose means `frame()` has."""
+        return self._table("splits")
+
+    def trials(self) -> "pd.DataFrame":
+        """Each candidate's validation score, and how many splits chose it."""
+        return self._table("trials")
+
+    def curves(self) -> "pd.DataFrame":
+        """At seed 0: 40 points of each value that a fit logged, such as its loss."""
+        return self._table("curves")
+
+    def pictures(self) -> "pd.DataFrame":
+        """At seed 0: 500 nodes of each embedding, as lists of their `x`, `y` and `class`."""
+        return self._table("pictures")
 
     @checked
     def summary(self, metric: str | None = None) -> "pd.DataFrame":
@@ -90,6 +105,14 @@ class Results:
         """
         return self._fit(method, dataset, task, seed, experiment).model(split)
 
+    def _table(self, name: str) -> "pd.DataFrame":
+        columns = TABLES[name]
+        numbers = [c for c in columns if c in (*FLOATS, *INTEGERS) and c != "checkpoint_of"]
+        frame = _frame(self._store.rows(name) if self._store else [], columns, numbers)
+        for column in frame.columns.intersection(INTEGER_LISTS):
+            frame[column] = [list(map(int, text.split())) for text in frame[column]]
+        return frame.astype({column: int for column in numbers if column in INTEGERS})
+
     def _fit(self, *row: Any) -> "StoredFit":
         from .refitting import StoredFit, find_record
 
@@ -110,7 +133,7 @@ def _frame(rows: list[dict[str, str]], columns: list[str], numbers: list[str]) -
     frame = pd.DataFrame(rows, columns=columns)
     for name in numbers:
         frame[name] = [float(text or "nan") for text in frame[name]]
-    return frame.assign(stale=frame["stale"] == "True")
+    return frame.assign(stale=frame["stale"] == "True") if "stale" in columns else frame
 
 
 @checked

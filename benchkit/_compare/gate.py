@@ -8,8 +8,8 @@ import numpy as np
 
 from .._errors import InputError
 from .._names import match
-from .._results.migration import directions_of
 from .._results.records import Record
+from .._results.recovery import directions_of
 from .._results.statistics import LEVEL, holm, paired_p
 from .collapses import Collapse, find_collapse
 from .findings import Finding

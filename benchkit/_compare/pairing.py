@@ -8,9 +8,9 @@ from .._csvfile import Row
 from .._errors import InputError
 from .._names import only_named
 from .._plugin import defaults_of, is_built_in
-from .._results.migration import installed_tasks
 from .._results.origins import Origins
 from .._results.records import FIRST_PROTOCOL, Record
+from .._results.recovery import installed_tasks
 from .._results.store import Store
 from .findings import Finding
 

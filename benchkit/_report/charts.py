@@ -142,11 +142,11 @@ def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator
         )
 
 
-def _at_seed_0(section: Section, store: Store, part: str) -> dict[tuple[str, str], Any]:
-    """That part of the first record to have it, by method and dataset."""
+def _at_seed_0(section: Section, store: Store, table: str) -> dict[tuple[str, str], Any]:
+    """That table of the first record to have any of it, by method and dataset."""
     found: dict[tuple[str, str], Any] = {}
     for place in (place for scoring in section.scorings for place in scoring.places):
-        if (record := store.records.get((place.id, 0))) and (rows := getattr(record, part)):
+        if (record := store.records.get((place.id, 0))) and (rows := record.rows(table)):
             found.setdefault((place.method.title, place.dataset.title), rows)
     return found
 
@@ -158,7 +158,7 @@ def _curves(section: Section, store: Store) -> Iterator[Chart]:
     for (method, dataset), rows in found.items():
         rows = [row for row in rows if row["name"] == "loss"]
         if dataset in datasets and len(rows) > 1:
-            curve = [(float(row["step"] or 0), float(row["loss"] or "nan")) for row in rows]
+            curve = [(float(row["step"] or 0), float(row["value"] or "nan")) for row in rows]
             panels.setdefault(method, {})[dataset] = curve
     if panels:
         data = {"panels": [*panels.items()][:_MOST_PANELS], "datasets": datasets}

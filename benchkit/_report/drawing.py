@@ -9,6 +9,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from .._files import replacing
@@ -46,7 +47,7 @@ def draw(kind: str, data: Mapping[str, Any], paths: Iterable[Path]) -> None:
                 figure.savefig(
                     temporary, dpi=120, transparent=clear, metadata=_UNDATED[path.suffix]
                 )
-            figure.set_layout_engine("none")  # once is enough
+            figure.set_layout_engine(None)  # once is enough
 
 
 def _grid(count: int, most_columns: int, height: float) -> tuple[Figure, list[Axes]]:
@@ -60,7 +61,8 @@ def _legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     names = [*shortened_apart(handles, 60, 1).values()]
     columns = max(1, min(4, 64 // (max(map(len, names)) + 6)))
     figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
-    figure.legend([*handles.values()], names, loc="outside lower center", ncols=columns, fontsize=9)
+    place = "outside lower center" if figure.get_layout_engine() else "lower center"
+    figure.legend([*handles.values()], names, loc=place, ncols=columns, fontsize=9)
 
 
 def _look(index: int) -> dict[str, Any]:
@@ -190,32 +192,64 @@ def clear_offsets(spots: np.ndarray, reach: float) -> list[tuple[float, float]]:
 
 
 def _curves(panels: Sequence[Any], datasets: Sequence[str]) -> Figure:
-    figure, grid = _grid(len(panels), 3, 1.7)
+    """With fixed margins: for so many panels, working them out takes longer than drawing."""
+    columns = min(len(panels), 3)
+    rows, row_height = -(-len(panels) // columns), 1.7 if columns > 1 else 3.2
+    figure = Figure((_WIDTH, rows * row_height))
     handles, titles = {}, shortened_apart(dict(panels), 20)
+    grid = [figure.add_axes((0, 0, 1, 1)) for _ in panels]
     for axes, (method, lines) in zip(grid, panels, strict=True):
         for dataset, curve in lines.items():
             look = _look(datasets.index(dataset))
             (handles[dataset],) = axes.plot(*np.transpose(curve), markevery=13, ms=3, lw=1, **look)
-        axes.set(title=titles[method], xlabel="step")
+        # A given height spares the search for one.
+        axes.set_title(titles[method], y=1, pad=11)
+        axes.set_xlabel("step", labelpad=1)
         axes.locator_params(nbins=3)
+        axes.ticklabel_format(axis="y", scilimits=(-2, 4), useOffset=False)
+        axes.tick_params(labelsize=8)
+        axes.yaxis.get_offset_text().set_fontsize(7)
     _legend(figure, handles)
+    width, height = _WIDTH / columns, figure.get_figheight()
+    for index, axes in enumerate(grid):
+        row, column = divmod(index, columns)
+        left, bottom = column * width + 0.55, height - (row + 1) * row_height + 0.45
+        inches = np.array([left, bottom, width - 0.7, row_height - 0.8])
+        axes.set_position(tuple(inches / [_WIDTH, height, _WIDTH, height]))
     return figure
 
 
 def _points(panels: Sequence[Any]) -> Figure:
-    figure, grid = _grid(len(panels), 3, 2.0)
+    """The panels are frames on one pair of axes, which is several times faster to draw."""
+    columns = min(len(panels), 3)
+    rows, width, height = -(-len(panels) // columns), _WIDTH / columns, 2.0 if columns > 1 else 3.2
+    figure = Figure((_WIDTH, rows * height))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(0, rows * height))  # in inches
+    axes.set_axis_off()
     titles = shortened_apart((title for title, *_ in panels), 22, 3)
-    for axes, (title, x, y, labels) in zip(grid, panels, strict=True):
-        places = np.array([x, y], float)
-        _, classes = np.unique(labels or [""] * len(x), return_inverse=True)
-        classes %= len(COLOURS) * len(MARKERS)
-        for index in np.unique(classes):
-            own = places[:, classes == index]
-            axes.plot(*own, linestyle="", ms=2.5, mew=0, rasterized=True, **_look(index))
-        axes.set_title(titles[title], fontsize=9)
-        axes.set(xticks=[], yticks=[])
-        axes.spines[:].set(visible=True, color=COLOURS[-1], alpha=0.4)
+    title_height = 0.1 + 0.15 * max(title.count("\n") + 1 for title in titles.values())
+    size = np.array([width - 0.1, height - 0.05 - title_height])
+    spots, looks = [], []
+    for index, (title, x, y, labels) in enumerate(panels):
+        row, column = divmod(index, columns)
+        left, bottom = column * width + 0.05, (rows - 1 - row) * height + 0.05
+        axes.add_artist(Rectangle((left, bottom), *size, fill=False, color=COLOURS[-1], alpha=0.4))
+        middle, top = left + size[0] / 2, bottom + size[1]
+        axes.text(middle, top + 0.05, titles[title], fontsize=9, ha="center", va="bottom")
+        spots.append((left, bottom) + size * (0.5 + 0.9 * _centred(np.array([x, y], float).T)))
+        looks.append(np.unique(labels or [""] * len(x), return_inverse=True)[1])
+    places, classes = np.vstack(spots), np.hstack(looks) % (len(COLOURS) * len(MARKERS))
+    for index in np.unique(classes):
+        own = places[classes == index].T
+        axes.plot(*own, linestyle="", ms=2.5, mew=0, rasterized=True, **_look(index))
     return figure
+
+
+def _centred(points: np.ndarray) -> np.ndarray:
+    """Each column moved and scaled to reach from -½ to ½. A point that is not finite is lost."""
+    known = np.ma.masked_invalid(points)
+    low, high = known.min(axis=0).filled(0), known.max(axis=0).filled(0)
+    return (points - (low + high) / 2) / np.where(high > low, high - low, 1)
 
 
 _KINDS: dict[str, Any] = {

@@ -53,7 +53,7 @@ def render(report: Report, images: Mapping[str, Sequence[Image]], store: Store) 
             suite_images=images[OF_THE_SUITE],
             failures=_failures(store),
             choices=_choices(store),
-            runs=[(run, uses[run["id"]]) for run in store.runs if uses[run["id"]]],
+            runs=[(run, uses[run["id"]]) for run in store.runs.listed.values() if uses[run["id"]]],
             data=dict.fromkeys((title_in(r.results[0], "dataset"), r["data"]) for r in current),
         )
     )
@@ -100,11 +100,9 @@ def _choices(store: Store) -> dict[str, list[list[str]]]:
     """By experiment: what validation chose at seed 0, of the parameters that the trials vary."""
     choices: dict[str, list[list[str]]] = {}
     for (_, seed), record in store.shown().items():
-        if seed == 0 and record.trials and record["status"] == "ok":
-            chosen, tried = (
-                json.loads(record["params"]),
-                [json.loads(t["params"]) for t in record.trials],
-            )
+        if seed == 0 and record["status"] == "ok" and (trials := record.rows("trials")):
+            chosen = json.loads(record["params"])
+            tried = list(map(json.loads, {trial["params"] for trial in trials}))
             varied = {k: v for k, v in chosen.items() if any(t.get(k) != v for t in tried)}
             where = (title_in(record.results[0], kind) for kind in _KINDS)
             choices.setdefault(record["experiment"], []).append([*where, variant_text(varied)])

@@ -7,8 +7,9 @@ from pathlib import Path
 from .._csvfile import write_csv
 from .._files import is_foreign, refuse_unless_ours, write_text
 from .._results.claims import ANSWER_COLUMNS
+from .._results.columns import RESULT_COLUMNS
 from .._results.layout import Layout
-from .._results.store import Store, check_folder
+from .._results.store import RESULTS_FILE, Store, check_folder
 from .._results.summary import SUMMARY_COLUMNS
 from . import html, latex, leaderboard, markdown
 from .charts import charts_of, leaderboard_charts
@@ -36,6 +37,8 @@ def check_names(store: Store, layout: Layout) -> None:
         signs["nudges.csv"] = _has_answers
     for name, (columns, _) in _OF_A_LEADERBOARD.items() if layout.leaderboard else ():
         signs[name] = _begins_with(columns)
+    if not store.is_of_older_format:
+        signs[RESULTS_FILE] = _begins_with(RESULT_COLUMNS[:8])
     ran_here = (store.directory / "run.json").exists()
     for name, is_ours in signs.items():
         refuse_unless_ours(store.directory / name, is_ours if ran_here else lambda _: False)
@@ -86,3 +89,4 @@ def report_folder(directory: Path) -> None:
     check_folder(directory)
     with Store.locked(directory) as store:
         write_report(store)
+        store.write_results_csv()

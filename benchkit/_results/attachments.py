@@ -8,7 +8,8 @@ from typing import Any
 from .._csvfile import Row, read_csv, spreadsheet_safe, write_lines
 from .._errors import InputError
 from .._files import file_stem, write_text
-from .records import NAMES, Record, title_in
+from .columns import NAMES
+from .records import Record, title_in
 
 _OURS = re.compile(r"logs/[\w-]+\.log|artefacts/[\w-]+\.csv")
 

@@ -1,23 +1,98 @@
-"""What an older format can be given of what the newer one has. The rest stays blank."""
+"""Reading a folder of format 1, 2 or 3, whose tables were CSV files, into today's records.
+
+What an older format did not have stays blank, unless its other files tell.
+"""
 
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from .._csvfile import Row
-from .._names import grouped
-from .._registry import Registry
-from .._suite.model import Plot, Published
-from .layout import Layout, Name, Place, Scoring, Section
-from .origins import Origins
-from .records import title_in
+from .._csvfile import Row, read_csv
+from .._errors import not_ours
+from . import manifest
+from .columns import DETAILS, FLOATS, INTEGER_LISTS, INTEGERS, RESULT_COLUMNS
+from .records import CellSeed, Record
+from .runs import check_suite
 from .uses import UNRECORDED
 
+_DETAIL_FILES = {
+    "splits": "splits.csv.gz",
+    "trials": "trials.csv",
+    "curves": "curves.csv.gz",
+    "pictures": "pictures.csv.gz",
+}
+_SINCE_FORMAT_2 = ["better", "log_file", "artefacts", "data", "protocol"]
+_SINCE_FORMAT_3 = ["used", "checkpoint_of", "search_seconds"]
+_DETAILS_SINCE_FORMAT_3 = {"trials": ["task_params"], "curves": ["name", "value"]}
 
-def add_fingerprints(rows: Iterable[Row], runs: Sequence[Mapping[str, Any]]) -> None:
+
+def files_in(directory: Path) -> list[Path]:
+    """Those that today's format does not have."""
+    return [path for name in _DETAIL_FILES.values() if (path := directory / name).exists()]
+
+
+def read_folder(
+    directory: Path, content: Mapping[str, Any]
+) -> tuple[list[dict[str, Any]], list[Record]]:
+    """Its runs, each with its suite, and its records. `content` is that of its run.json."""
+    try:
+        runs = manifest.checked_runs(content.get("runs", []))
+        for run in runs:
+            check_suite(run["suite"])
+    except ValueError:
+        raise not_ours(directory / manifest.FILE) from None
+    rows = read_results(directory / "results.csv")
+    _add_fingerprints(rows, runs)
+    _mark_unrecorded(rows)
+    tables = {name: _by_record(_read_details(directory, name)) for name in DETAILS}
+    return runs, [
+        Record(own, {name: table.get(at, []) for name, table in tables.items()})
+        for at, own in _by_record(rows).items()
+    ]
+
+
+def read_results(path: Path) -> list[Row]:
+    """Of results.csv or superseded.csv, in any format."""
+    return _read(path, RESULT_COLUMNS, [*_SINCE_FORMAT_2, *_SINCE_FORMAT_3])
+
+
+def _read_details(directory: Path, table: str) -> list[Row]:
+    columns = [*DETAILS[table], "loss"] if table == "curves" else DETAILS[table]
+    rows = _read(directory / _DETAIL_FILES[table], columns, _DETAILS_SINCE_FORMAT_3.get(table, []))
+    for row in rows if table == "curves" else ():
+        loss = row.pop("loss")  # the only curve of format 2; format 3 has it under `value` too
+        if not row["name"]:
+            row.update(name="loss", value=loss and repr(float(loss)))
+    return rows
+
+
+def _read(path: Path, columns: Sequence[str], optional: Sequence[str]) -> list[Row]:
+    """With its numbers spelt as those of a part are."""
+    integers, floats = ([name for name in columns if name in kind] for kind in (INTEGERS, FLOATS))
+    lists = [name for name in columns if name in INTEGER_LISTS]
+    rows = read_csv(path, columns, [*integers, *floats, "loss"], optional)
+    try:
+        for row in rows:
+            row["seed"] = row["seed"] or "0"
+            row.update({name: str(int(float(row[name]))) for name in integers if row[name]})
+            row.update({name: repr(float(row[name])) for name in floats if row[name]})
+            row.update({name: " ".join(map(str, map(int, row[name].split()))) for name in lists})
+    except (ValueError, OverflowError) as error:
+        raise not_ours(path, str(error)) from None
+    return rows
+
+
+def _by_record(rows: Iterable[Row]) -> dict[CellSeed, list[Row]]:
+    found: dict[CellSeed, list[Row]] = {}
+    for row in rows:
+        found.setdefault((row["cell"], int(row["seed"])), []).append(row)
+    return found
+
+
+def _add_fingerprints(rows: Iterable[Row], runs: Sequence[Mapping[str, Any]]) -> None:
     """Format 1 has a dataset's fingerprint in run.json only, under its name and parameters."""
     by_id = {run.get("id"): run for run in runs}
 
@@ -39,74 +114,8 @@ def add_fingerprints(rows: Iterable[Row], runs: Sequence[Mapping[str, Any]]) -> 
             row["data"] = fingerprint(row["run"], row["dataset"], row["dataset_params"])
 
 
-def mark_unrecorded(rows: Iterable[Row]) -> None:
+def _mark_unrecorded(rows: Iterable[Row]) -> None:
     """Formats 1 and 2 do not say what a row used. One that was stale there stays so for good."""
     for row in rows:
         if not row["used"] and row["stale"] != "True":
             row["used"] = UNRECORDED
-
-
-def name_curves(rows: Iterable[Row]) -> None:
-    """Format 2 has the loss alone."""
-    for row in rows:
-        if not row["name"]:
-            row.update(name="loss", value=row["loss"])
-
-
-@cache
-def installed_tasks() -> Mapping[str, Any]:
-    """Format 1 does not store a task's primary metric, or which way is better."""
-    return Registry().classes["task"]
-
-
-def directions_of(task: str) -> Mapping[str, str]:
-    """Of an installed task's metrics, at its default parameters."""
-    with suppress(KeyError, TypeError):
-        return dict(installed_tasks()[task]().metrics)
-    metrics = getattr(installed_tasks().get(task), "metrics", {})
-    return metrics if isinstance(metrics, Mapping) else {}
-
-
-def recover_layout(rows: Sequence[Row], runs: Sequence[Mapping[str, Any]], name: str) -> Layout:
-    """Format 1 stores none. This one has the cells that were run, as their runs describe them."""
-    described = {e["name"]: e for run in runs for e in run["suite"]["experiments"]}
-    origins, sections = Origins(runs), []
-    for title, own in grouped(rows, lambda row: row["experiment"]).items():
-        experiment = described.get(title, {})
-        figures: dict[str, dict[str, Published]] = {}
-        for f in experiment.get("published", ()):
-            figure = Published(f["value"], f["deviation"], f["source"])
-            figures.setdefault(f["cell"], {})[f["metric"]] = figure
-        tasks = grouped(own, lambda row: title_in(row, "task")).values()
-        sections.append(
-            Section(
-                title,
-                experiment.get("description", ""),
-                len({row["seed"] for row in own}),
-                [_scoring(task, origins, figures) for task in tasks],
-                [Plot(**plot) for plot in experiment.get("plots", ())],
-                claims=[],
-            )
-        )
-    return Layout(runs[-1]["suite"]["name"] if runs else name, sections)
-
-
-def _scoring(
-    rows: Sequence[Row], origins: Origins, figures: Mapping[str, Mapping[str, Published]]
-) -> Scoring:
-    def name(row: Row, kind: str) -> Name:
-        variant = origins.entry(row, kind).get("variant", {})
-        return Name.of(row[kind], row[f"{kind}_variant"], variant)
-
-    def place(row: Row) -> Place:
-        candidates = origins.entry(row, "method").get("candidates", ())
-        trials = len({repr({**candidate, "epochs": None}) for candidate in candidates})
-        names, published = (name(row, "dataset"), name(row, "method")), figures.get(row["cell"], {})
-        return Place(row["cell"], *names, row["role"], trials, len(candidates), published)
-
-    task = installed_tasks().get(plugin := origins.entry(rows[0], "task").get("name", ""))
-    known = directions_of(plugin)
-    metrics = {row["metric"]: row["better"] or known.get(row["metric"], "") for row in rows}
-    primary = task.primary if task and task.primary in metrics else rows[0]["metric"]
-    places = [place(own[0]) for own in grouped(rows, lambda row: row["cell"]).values()]
-    return Scoring(name(rows[0], "task"), primary, metrics, [*metrics.keys() - {primary}], places)

@@ -1,6 +1,6 @@
-"""Finding in run.json how a row was made."""
+"""Finding how a row was made, in the suite of its run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -12,10 +12,10 @@ _KINDS = ("dataset", "method", "task")
 
 
 class Origins:
-    def __init__(self, runs: Sequence[Mapping[str, Any]]) -> None:
+    def __init__(self, runs: Iterable[Mapping[str, Any]]) -> None:
         self.runs = {run["id"]: run for run in runs}
         self._entries: dict[tuple[str, ...], dict[str, dict[str, Any]]] = {}
-        for run in runs:
+        for run in self.runs.values():
             for experiment, kind in product(run["suite"]["experiments"], _KINDS):
                 for entry in experiment.get(f"{kind}s", ()):
                     stored = entry["variant"]  # in which JSON has turned tuples into lists

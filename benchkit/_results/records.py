@@ -1,49 +1,37 @@
-"""The rows that one cell and seed adds to each of the result files."""
+"""The rows that one cell and seed adds to each of the stored tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._csvfile import Row
 from .._suite.model import title_of
 
-NAMES = ["experiment", "dataset", "method", "task"]
-VARIANTS = ["dataset_variant", "method_variant", "task_variant"]
-SINCE_FORMAT_2 = ["better", "log_file", "artefacts", "data", "protocol"]
-SINCE_FORMAT_3 = ["used", "checkpoint_of", "search_seconds"]
 FIRST_PROTOCOL = "first"
 """Begins the `protocol` of built-in tasks that still judge as they did in formats 1 and 2."""
-RESULT_COLUMNS = [
-    *NAMES,
-    *["seed", "metric", "value", "validation", "status", "reason", "stale", "params"],
-    *["fit_seconds", "peak_memory_mb", "peak_gpu_mb", "role", *VARIANTS],
-    *["dataset_params", "task_params", "log", "warnings"],
-    *["cell", "split", "fit", "run", "key", "recipe", *SINCE_FORMAT_2, *SINCE_FORMAT_3],
-]
-CURVE_COLUMNS = [*NAMES, "seed", "step", "loss", "cell", "fit", "name", "value"]
-PICTURE_COLUMNS = [*NAMES, "seed", "x", "y", "class", "cell", "fit"]
-SPLIT_COLUMNS = [*NAMES, "seed", "index", "metric", "value", "validation", "cell", "split", "fit"]
-TRIAL_COLUMNS = [
-    *NAMES,
-    *["seed", "params", "selected_on", "metric", "validation", "times_chosen"],
-    *["status", "reason", "cell", "fit", "task_params"],
-]
-NUMBERS = [
-    *["seed", "value", "validation"],
-    *["fit_seconds", "search_seconds", "peak_memory_mb", "peak_gpu_mb"],
-]
 _ROUNDING = 0.02  # what another processor may do to a long training's score
+
+CellSeed = tuple[str, int]
+"""A cell's id and a seed, which name a record."""
 
 
 @dataclass
 class Record:
-    results: list[Row] = field(default_factory=list)
-    splits: list[Row] = field(default_factory=list)
-    trials: list[Row] = field(default_factory=list)
-    curves: list[Row] = field(default_factory=list)
-    pictures: list[Row] = field(default_factory=list)
+    results: list[Row]
+    details: Mapping[str, list[Row]] = field(default_factory=dict)
+    """By table: splits, trials, curves or pictures."""
+    part: str | None = field(default=None, compare=False)
+    """The name of the part that holds it, once one does."""
 
     def __getitem__(self, column: str) -> str:
         """A column that is the same for every metric."""
         return self.results[0][column]
+
+    def rows(self, table: str) -> list[Row]:
+        return self.results if table == "results" else self.details.get(table, [])
+
+    @property
+    def cell_seed(self) -> CellSeed:
+        return self["cell"], int(self["seed"])
 
     @property
     def failed(self) -> bool:
@@ -66,6 +54,16 @@ class Record:
     def mark(self, stale: bool) -> None:
         for row in self.results:
             row["stale"] = str(stale)
+
+    def drop_attachments(self) -> None:
+        """For a record of another folder, where its log and its task's tables stay."""
+        for row in self.results:
+            row.update(log_file="", artefacts="")
+
+    def with_columns(self, **columns: str) -> "Record":
+        """A copy, in no part yet, with these values in every table."""
+        details = {name: [row | columns for row in rows] for name, rows in self.details.items()}
+        return Record([row | columns for row in self.results], details)
 
 
 def title_in(row: Row, kind: str) -> str:

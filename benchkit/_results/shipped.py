@@ -6,17 +6,24 @@ from pathlib import Path
 
 from .._errors import InputError
 from .._files import replacing
-from .store import Store
-
-_FILES = ("results.csv", "run.json", "used.json.gz")
+from . import manifest, parts
+from .store import USES_FILE, Store
 
 
 def pack(directory: Path, archive: Path) -> None:
+    """With the scores alone: the other tables would make it several times as large."""
+    store = Store.existing(directory)
+    if store.is_of_older_format:
+        raise InputError(f"{directory} is of an older format: run its suite there first")
+    listed, files = store.manifest(), store.files()
+    for part in listed.parts:
+        for table in part.hashes.keys() - {"results"}:
+            del files[parts.file_name(part.run, table, part.hashes[table])]
+        part.hashes = {"results": part.hashes["results"]}
+    files |= {manifest.FILE: listed.text().encode(), USES_FILE: store.uses.content()}
     with replacing(archive) as temporary, zipfile.ZipFile(temporary, "w") as packed:
-        for name in _FILES:
-            packed.writestr(
-                zipfile.ZipInfo(name), (directory / name).read_bytes(), zipfile.ZIP_LZMA
-            )
+        for name, content in sorted(files.items()):
+            packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def stored_rows(path: Path) -> Store:
@@ -26,7 +33,7 @@ def stored_rows(path: Path) -> Store:
     with tempfile.TemporaryDirectory() as folder:
         try:
             with zipfile.ZipFile(path) as packed:
-                packed.extractall(folder, _FILES)
-        except (zipfile.BadZipFile, KeyError):
+                packed.extractall(folder)
+        except zipfile.BadZipFile:
             raise InputError(f"{path}: not as benchkit wrote it") from None
         return Store(Path(folder))

@@ -1,88 +1,63 @@
 """A results folder: what earlier runs left in it, and what this one adds."""
 
 import gzip
-import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import filelock
 from pydantic import TypeAdapter
 
-from .._csvfile import Row, read_csv, write_csv
-from .._errors import InputError
-from .._files import refuse_unless_ours, remove_unfinished, replacing, write_text, writing_to
+from .._csvfile import Row, write_csv
+from .._errors import InputError, not_ours
+from .._files import refuse_unless_ours, remove_unfinished, write_bytes, write_text, writing_to
+from .._names import grouped
+from . import manifest, migration, parts, runs
+from .columns import RESULT_COLUMNS
 from .layout import Layout
-from .migration import add_fingerprints, mark_unrecorded, name_curves, recover_layout
-from .records import (
-    CURVE_COLUMNS,
-    NUMBERS,
-    PICTURE_COLUMNS,
-    RESULT_COLUMNS,
-    SINCE_FORMAT_2,
-    SINCE_FORMAT_3,
-    SPLIT_COLUMNS,
-    TRIAL_COLUMNS,
-    Record,
-)
+from .manifest import FORMAT_VERSION, ListedPart, Manifest, by_cell
+from .parts import Part
+from .records import CellSeed, Record
+from .recovery import recover_layout
+from .runs import Runs
 from .uses import Uses
 
-FORMAT_VERSION = 3
-_LAYOUT_FILE, _USES_FILE = "layout.json.gz", "used.json.gz"
-_OF_LATER_FORMATS = {
-    "curves": ["name", "value"],
-    "results": [*SINCE_FORMAT_2, *SINCE_FORMAT_3],
-    "trials": ["task_params"],
-}
-_RUN_KEYS = {"id", "hardware", "device", "threads", "datasets", "suite"}
-
-# results.csv is written last: a record counts as stored only once it is in there.
-_FILES = {
-    "splits": ("splits.csv.gz", SPLIT_COLUMNS),
-    "trials": ("trials.csv", TRIAL_COLUMNS),
-    "curves": ("curves.csv.gz", CURVE_COLUMNS),
-    "pictures": ("pictures.csv.gz", PICTURE_COLUMNS),
-    "results": ("results.csv", RESULT_COLUMNS),
-}
+RESULTS_FILE = "results.csv"
+LAYOUT_FILE, USES_FILE, _SUPERSEDED_FILE = "layout.json.gz", "used.json.gz", "superseded.csv"
+_MOST_SLICES = 60
 
 
 def check_folder(directory: Path) -> None:
-    if not (directory / "results.csv").is_file():
-        raise InputError(f"{directory} is no results folder: it has no results.csv")
+    if not any((directory / name).is_file() for name in (manifest.FILE, RESULTS_FILE)):
+        raise InputError(f"{directory} is no results folder: it has no {manifest.FILE}")
 
 
 def stored_files(directory: Path) -> list[Path]:
-    """Those that hold the results, from which the others are made."""
-    names = ["run.json", "superseded.csv", _LAYOUT_FILE, _USES_FILE]
-    return [directory / name for name in (*names, *(name for name, _ in _FILES.values()))]
+    """Those that hold the results, in any format."""
+    names = [manifest.FILE, RESULTS_FILE, _SUPERSEDED_FILE, LAYOUT_FILE, USES_FILE, parts.FOLDER]
+    suites = directory.glob(f"{runs.FOLDER}/*.json.gz")
+    return [*(directory / name for name in names), *suites, *migration.files_in(directory)]
 
 
 class Store:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.runs = self._read_runs()
+        self.records: dict[CellSeed, Record] = {}
+        self.runs = Runs(directory)
+        self.is_of_older_format = False
+        """Until it is saved. Its rows are then in results.csv."""
+        self._parts: dict[str, Part] = {}
+        self._slices: list[str] = []
+        """The parts of this run's saves since the last time that they were merged."""
+        self._to_delete: list[str] = []
         self._layout: Layout | None = None
-        records: dict[tuple[str, int], Record] = {}
-        for part, (name, columns) in _FILES.items():
-            for row in (
-                rows := read_csv(
-                    directory / name, columns, NUMBERS, _OF_LATER_FORMATS.get(part, ())
-                )
-            ):
-                place = row["cell"], int(float(row["seed"] or 0))
-                getattr(records.setdefault(place, Record()), part).append(row)
-        self.records = {place: record for place, record in records.items() if record.results}
-        """By cell id and seed."""
-        self._superseded = read_csv(
-            directory / "superseded.csv", RESULT_COLUMNS, (), _OF_LATER_FORMATS["results"]
-        )
-        self.uses = Uses.read(directory / _USES_FILE)
-        add_fingerprints(rows, self.runs)
-        mark_unrecorded(rows)
-        name_curves(row for record in self.records.values() for row in record.curves)
-        self.order_by(row["cell"] for row in rows)
+        self._order: dict[str, int] = {}
+        self._read()
+        self._superseded = migration.read_results(directory / _SUPERSEDED_FILE)
+        self.uses = Uses.read(directory / USES_FILE)
 
     @classmethod
     def existing(cls, directory: Path) -> "Store":
@@ -111,16 +86,17 @@ class Store:
     def layout(self) -> Layout:
         """That of the suite which last ran here."""
         if self._layout is None:
-            path = self.directory / _LAYOUT_FILE
+            path = self.directory / LAYOUT_FILE
             try:
                 if path.exists():
                     content = gzip.decompress(path.read_bytes())
                     self._layout = TypeAdapter(Layout).validate_json(content)
                 else:
-                    self._layout = recover_layout(self.rows(), self.runs, self.directory.name)
+                    name = self.directory.name
+                    self._layout = recover_layout(self.rows(), list(self.runs), name)
             except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
                 raise InputError(
-                    f"{path if path.exists() else path.with_name('run.json')}: not as benchkit "
+                    f"{path if path.exists() else path.with_name(manifest.FILE)}: not as benchkit "
                     "wrote it. Restore the file, or delete it and run the suite again, or "
                     "choose another folder with --out"
                 ) from None
@@ -128,92 +104,185 @@ class Store:
 
     def save_layout(self, layout: Layout) -> None:
         self._layout = layout
-        with replacing(self.directory / _LAYOUT_FILE) as path:
-            path.write_bytes(gzip.compress(TypeAdapter(Layout).dump_json(layout), 6, mtime=0))
+        content = gzip.compress(TypeAdapter(Layout).dump_json(layout), 6, mtime=0)
+        write_bytes(self.directory / LAYOUT_FILE, content)
 
-    def shown(self) -> dict[tuple[str, int], Record]:
+    def shown(self) -> dict[CellSeed, Record]:
         """Without the records of cells that the suite no longer has."""
-        if self._layout is None and not (self.directory / _LAYOUT_FILE).exists():
+        if self._layout is None and not (self.directory / LAYOUT_FILE).exists():
             return self.records
         cells = self.layout.cells
-        return {place: record for place, record in self.records.items() if place[0] in cells}
+        return {at: record for at, record in self.records.items() if at[0] in cells}
+
+    def rows(self, table: str = "results") -> list[Row]:
+        return [row for at in self._in_order(self.records) for row in self.records[at].rows(table)]
 
     def order_by(self, cells: Iterable[str]) -> None:
         self._order = {cell: position for position, cell in enumerate(dict.fromkeys(cells))}
 
-    def move(self, place: tuple[str, int], cell: str, experiment: str) -> None:
+    def move(self, at: CellSeed, cell: str, experiment: str) -> None:
         """Give a record to the same cell of an experiment with another name."""
-        if (cell, place[1]) in self.records:
-            return
-        record = self.records[cell, place[1]] = self.records.pop(place)
-        for run in (run for run in self.runs if run["id"] == record["run"]):
-            described = {e["name"]: e for e in run["suite"]["experiments"]}
-            if experiment not in described and record["experiment"] in described:
-                twin = described[record["experiment"]] | {"name": experiment}
-                run["suite"]["experiments"].append(twin)
-        for row in (row for part in _FILES for row in getattr(record, part)):
-            row.update(cell=cell, experiment=experiment)
+        if (cell, at[1]) not in self.records:
+            record = self.records[at]
+            self.runs.copy_experiment(record["run"], record["experiment"], experiment)
+            self.records[cell, at[1]] = record.with_columns(cell=cell, experiment=experiment)
+            del self.records[at]
 
     def put(self, record: Record, run: Mapping[str, Any]) -> Record | None:
         """Return the record that it replaces."""
-        if not self.runs or self.runs[-1] is not run:
-            self.runs.append(run)
-        return self._replace((record["cell"], int(record["seed"])), record)
+        if run["id"] not in self.runs.listed:
+            self.runs.add(run)
+        return self._replace(record)
 
-    def take(self, other: "Store", places: Iterable[tuple[str, int]]) -> None:
-        """Copy records of another folder, with what says how they were made."""
-        own = {run["id"] for run in self.runs}
-        for place in places:
-            record = other.records[place]
-            for row in record.results:
-                row.update(log_file="", artefacts="")  # those files stay where they are
+    def take(self, other: "Store", cell_seeds: Collection[CellSeed]) -> None:
+        """Copy records of another folder: their parts as they are, and how they were made."""
+        records = [other.records[at] for at in cell_seeds]
+        needed = {record.part for record in records}
+        for name in filter(needed.__contains__, other._parts):
+            known = self._parts[name].contents if name in self._parts else {}
+            part = other._parts[name]
+            self._parts[name] = replace(part, contents={**known, **part.contents}, inherited=True)
+        self.runs.take(other.runs, {record["run"] for record in records})
+        for record in records:
+            record.drop_attachments()
             self.uses.add(other.uses.get(record["used"]) or ())
-            self._replace(place, record)
-        wanted = {record["run"] for record in self.records.values()} - own
-        self.runs[:0] = [run for run in other.runs if run["id"] in wanted]
+            self._replace(record)
 
-    def _replace(self, place: tuple[str, int], record: Record) -> Record | None:
-        old = self.records.get(place)
+    def save(self, last: bool = True) -> None:
+        """Whenever this is broken off, the folder is as before it or as after it.
+
+        Each save adds a small part. At the `last` save of a run, and now and then before it, one
+        new part takes the place of those.
+        """
+        if not (self.directory / manifest.FILE).exists() and not self.is_of_older_format:
+            self._write(Manifest([], [], {}, []))  # parts without it would pass for damage
+        if last or len(self._slices) >= _MOST_SLICES:
+            self._drop_slices()
+        self._seal(as_slice=not last)
+        files = self.files()
+        for name, content in files.items():
+            if not (self.directory / name).exists():
+                write_bytes(self.directory / name, content)
+        write_bytes(self.directory / USES_FILE, self.uses.content())
+        if self._superseded:
+            write_csv(self.directory / _SUPERSEDED_FILE, RESULT_COLUMNS, self._superseded)
+        self._to_delete = [name for name in self._to_delete if name not in files]
+        self._write(listed := self.manifest())
+        self.is_of_older_format = False
+        if self._to_delete:
+            with writing_to(self.directory):
+                for name in self._to_delete:
+                    (self.directory / name).unlink(missing_ok=True)
+            self._to_delete = []
+            self._write(replace(listed, to_delete=[]))
+        self.write_results_csv()
+
+    def write_results_csv(self) -> None:
+        """For people's scripts. In a folder of an older format it is the store, and stays."""
+        if not self.is_of_older_format:
+            write_csv(self.directory / RESULTS_FILE, RESULT_COLUMNS, self.rows())
+
+    def files(self) -> dict[str, bytes]:
+        """Those that never change, by their names in the folder: the parts and the suites."""
+        of_parts = (file for part in self._parts.values() for file in part.files.items())
+        return dict(of_parts) | self.runs.files
+
+    def manifest(self) -> Manifest:
+        listed, later = [], set[str | None]()
+        for name, part in reversed(self._parts.items()):
+            later.add(name)
+            holders = {at: self.records.get(at) for at in part.cell_seeds}
+            left_out = by_cell(at for at, r in holders.items() if not r or r.part not in later)
+            listed.append(ListedPart(part.run, part.hashes, part.inherited, left_out))
+        stale = by_cell(at for at, record in self.records.items() if record.stale)
+        cells = list(dict.fromkeys(cell for cell, _ in self._in_order(self.records)))
+        return Manifest([*self.runs.listed.values()], listed[::-1], stale, cells, self._to_delete)
+
+    def _in_order(self, cell_seeds: Iterable[CellSeed]) -> list[CellSeed]:
+        last = len(self._order)
+        return sorted(cell_seeds, key=lambda at: (self._order.get(at[0], last), at))
+
+    def _replace(self, record: Record) -> Record | None:
+        old = self.records.get(record.cell_seed)
         if old and old["status"] == "ok" and _numbers(old) != _numbers(record):
             old.mark(stale=True)
             self._superseded += old.results
-        self.records[place] = record
+        self.records[record.cell_seed] = record
         return old
 
-    def rows(self, part: str = "results") -> list[Row]:
-        last = len(self._order)
-        places = sorted(self.records, key=lambda p: (self._order.get(p[0], last), p))
-        return [row for place in places for row in getattr(self.records[place], part)]
+    def _drop_slices(self) -> None:
+        while self._slices:
+            self._to_delete += self._parts.pop(self._slices.pop()).files
 
-    def save(self) -> None:
-        manifest = {"format_version": FORMAT_VERSION, "runs": self.runs}
-        write_text(self.directory / "run.json", json.dumps(manifest, indent=1, default=str) + "\n")
-        self.uses.write(self.directory / _USES_FILE, {r["used"] for r in self.records.values()})
-        if self._superseded:
-            write_csv(self.directory / "superseded.csv", RESULT_COLUMNS, self._superseded)
-        for part, (name, columns) in _FILES.items():
-            write_csv(self.directory / name, columns, self.rows(part))
+    def _seal(self, as_slice: bool) -> None:
+        """Put the records that no part holds into new parts, one for each run."""
+        records = (self.records[at] for at in self._in_order(self.records))
+        loose = (record for record in records if record.part not in self._parts)
+        for run, own in grouped(loose, lambda record: record["run"]).items():
+            part = Part.of(own)
+            self._parts[part.name] = part
+            for record in own:
+                record.part = part.name
+            if as_slice and run == next(reversed(self.runs.listed), None):
+                self._slices.append(part.name)
 
-    def _read_runs(self) -> list[Mapping[str, Any]]:
-        path = self.directory / "run.json"
-        if not path.exists():
-            return []
+    def _write(self, listed: Manifest) -> None:
+        write_text(self.directory / manifest.FILE, listed.text())
+
+    def _read(self) -> None:
+        path = self.directory / manifest.FILE
+        if not path.exists() and any(self.directory.glob(parts.PATTERN)):
+            raise _missing(path)
+        if not path.exists() and not (self.directory / RESULTS_FILE).exists():
+            return
+        content = manifest.read_json(path) if path.exists() else {"format_version": 1}
+        if content["format_version"] < FORMAT_VERSION:
+            self._migrate(content)
+            return
         try:
-            manifest = json.loads(path.read_bytes())
-            version, runs = int(manifest["format_version"]), list(manifest.get("runs", ()))
-            if version <= FORMAT_VERSION and not all(set(run) >= _RUN_KEYS for run in runs):
-                raise ValueError
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{path}: not as benchkit wrote it. "
-                "Restore the file, or choose another folder with --out"
-            ) from None
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path}: results of format {version} need a newer benchkit; "
-                f"this one reads formats 1 to {FORMAT_VERSION}"
-            )
-        return runs
+            self._read_parts(Manifest.parse(content, path))
+        except FileNotFoundError as error:
+            if manifest.read_json(path) == content:
+                raise _missing(error.filename) from None
+            self._read()  # a run has merged its parts meanwhile
+
+    def _read_parts(self, listed: Manifest) -> None:
+        self.runs = Runs(self.directory, listed.runs)
+        found = [self._part(each) for each in listed.parts]
+        self._parts = {part.name: part for part in found}
+        holders = {
+            (cell, seed): part
+            for part, each in zip(found, listed.parts, strict=True)
+            for cell, seed in part.cell_seeds
+            if seed not in each.left_out.get(cell, ())
+        }
+        self.order_by(listed.cells)
+        self.records = {at: holders[at].record(at) for at in self._in_order(holders)}
+        for (cell, seed), record in self.records.items():
+            record.mark(stale=seed in listed.stale.get(cell, ()))
+        self._to_delete = listed.to_delete
+
+    def _part(self, listed: ListedPart) -> Part:
+        contents = {}
+        for table, content_hash in listed.hashes.items():
+            path = self.directory / parts.file_name(listed.run, table, content_hash)
+            contents[table] = path.read_bytes()
+            if parts.hash_of(contents[table]) != content_hash:
+                raise not_ours(path)
+        return Part(listed.run, contents, listed.inherited)
+
+    def _migrate(self, content: Mapping[str, Any]) -> None:
+        described, records = migration.read_folder(self.directory, content)
+        for run in described:
+            self.runs.add(run)
+        self.records = {record.cell_seed: record for record in records}
+        self.order_by(cell for cell, _ in self.records)
+        self.is_of_older_format = True
+        self._to_delete = [path.name for path in migration.files_in(self.directory)]
+
+
+def _missing(file: object) -> InputError:
+    return InputError(f"{file} is missing. Restore it, or choose another folder with --out")
 
 
 def _numbers(record: Record) -> list[tuple[str, str]]:

@@ -9,8 +9,8 @@ from statistics import fmean, median, stdev
 
 from .._csvfile import Row
 from .._suite.model import Published
+from .columns import NAMES, VARIANTS
 from .layout import Layout
-from .records import NAMES, VARIANTS
 from .statistics import interval
 
 SUMMARY_COLUMNS = [

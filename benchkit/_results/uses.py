@@ -2,15 +2,14 @@
 
 import gzip
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from .._digest import digest
-from .._errors import InputError
-from .._files import replacing
+from .._errors import not_ours
 from .._usage.record import Usage
 
 UNRECORDED = "unrecorded"
@@ -37,10 +36,7 @@ class Uses:
         try:
             return _ADAPTER.validate_json(gzip.decompress(path.read_bytes()))
         except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
-            raise InputError(
-                f"{path}: not as benchkit wrote it. "
-                "Restore the file, or choose another folder with --out"
-            ) from None
+            raise not_ours(path) from None
 
     def add(self, uses: Iterable[Use]) -> str:
         """Return the id that a row names the list by."""
@@ -57,12 +53,9 @@ class Uses:
             return None
         return [Use(kind, name, self.usages[usage]) for kind, name, usage in listed]
 
-    def write(self, path: Path, wanted: Collection[str]) -> None:
-        lists = {key: self.lists[key] for key in sorted(self.lists) if key in wanted}
-        named = {usage for listed in lists.values() for *_, usage in listed}
-        kept = Uses(lists, {key: self.usages[key] for key in sorted(named & self.usages.keys())})
-        with replacing(path) as temporary:
-            temporary.write_bytes(gzip.compress(_ADAPTER.dump_json(kept), 6, mtime=0))
+    def content(self) -> bytes:
+        ordered = Uses(dict(sorted(self.lists.items())), dict(sorted(self.usages.items())))
+        return gzip.compress(_ADAPTER.dump_json(ordered), 6, mtime=0)
 
 
 _ADAPTER = TypeAdapter(Uses)

@@ -53,7 +53,7 @@ class Inheritance:
         return evaluations
 
     def _check_data(self, stored: Store, path: Path) -> None:
-        theirs = {name: data for run in stored.runs for name, data in run["datasets"].items()}
+        theirs = stored.runs.fingerprints
         for cell in (cell for experiment in self._suite.experiments for cell in experiment.cells):
             name = full_name(cell.dataset.plugin)
             if len({known[name] for known in (theirs, self._fingerprints) if name in known}) > 1:

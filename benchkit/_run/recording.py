@@ -25,7 +25,7 @@ from .rows import build_record
 from .validity import Validity
 
 _SECONDS_BETWEEN_SAVES = 30
-_MOST_SPENT_SAVING = 0.02  # of the run's time, since each save rewrites every row
+_MOST_SPENT_SAVING = 0.02  # of the run's time, since each save writes results.csv whole
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Recorder:
                 self.progress.say(f"warning: going on without the cache: {fault}")
                 due, cache_works = 0, False  # this disk may be full too
             if (start := time.monotonic()) >= due:
-                store.save()
+                store.save(last=False)
                 spent = time.monotonic() - start
                 due = start + max(_SECONDS_BETWEEN_SAVES, spent / _MOST_SPENT_SAVING)
 

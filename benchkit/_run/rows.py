@@ -1,4 +1,4 @@
-"""The rows that one cell and seed adds to each of the result files."""
+"""The rows that one cell and seed adds to each of the stored tables."""
 
 import json
 from collections import Counter
@@ -10,7 +10,8 @@ from .._csvfile import Row
 from .._planning.evaluation import Candidate, Evaluation, Tried, Verdict
 from .._planning.keys import Keys
 from .._plugin import Plugin, parameters
-from .._results.records import RESULT_COLUMNS, Record
+from .._results.columns import RESULT_COLUMNS
+from .._results.records import Record
 from .._results.uses import Uses
 from .._steps.messages import FitNotes
 from .._suite.model import Entry, criterion_of
@@ -29,10 +30,10 @@ def build_record(
         "task": cell.task.label,
         "seed": str(evaluation.seed),
         "cell": cell.id,
-        "split": evaluation.split,
     }
     common = dict.fromkeys(RESULT_COLUMNS, "") | place
     common |= {
+        "split": evaluation.split,
         "stale": "False",
         "role": cell.role,
         "dataset_variant": cell.dataset.variant_text,
@@ -57,18 +58,20 @@ def build_record(
     # A frozen search is the same for every seed, so it is stored once.
     trials = _trials(cell.judges[-1], verdict.trials, verdict)
     trials = trials if cell.search_seed is None or evaluation.seed == 0 else []
-    return Record(
-        [common | _means(scores, m) | {"better": task.metrics[m]} for m in metrics],
-        [
-            place
-            | {"index": str(index), "fit": _fit_id(candidate)}
+    details = {
+        "splits": [
+            {"split": evaluation.split, "index": str(index), "fit": _fit_id(candidate)}
             | _means([scores[index]], metric)
             for index, (candidate, _) in enumerate(verdict.chosen)
             for metric in metrics
         ],
-        [place | trial for trial in trials + _trials(cell.task, verdict.finalists, verdict)],
-        [place | point for point in _curve(verdict)] if evaluation.seed == 0 else [],
-        [place | picture for picture in _picture(verdict, evaluation.classes)],
+        "trials": trials + _trials(cell.task, verdict.finalists, verdict),
+        "curves": _curve(verdict) if evaluation.seed == 0 else [],
+        "pictures": _picture(verdict, evaluation.classes),
+    }
+    return Record(
+        [common | _means(scores, m) | {"better": task.metrics[m]} for m in metrics],
+        {name: [place | row for row in rows] for name, rows in details.items()},
     )
 
 
@@ -93,8 +96,7 @@ def _curve(verdict: Verdict) -> list[Row]:
         return []
     candidate, outcome = _most_chosen(verdict)
     return [
-        {"step": str(step), "name": name, "value": f"{value:.5g}", "fit": _fit_id(candidate)}
-        | {"loss": f"{value:.5g}" * (name == "loss")}
+        {"step": str(step), "name": name, "value": _rounded(value, 5), "fit": _fit_id(candidate)}
         for name, points in (outcome.notes.curves if outcome.notes else {}).items()
         for step, value in points
         if name != "epoch"
@@ -116,11 +118,11 @@ def _fit_columns(verdict: Verdict) -> Row:
     row = {"status": "ok", "params": _params(candidate.method), "fit": _fit_id(candidate)}
     row["task_params"] = _params(candidate.task)
     if notes := outcome.notes:
-        row["peak_memory_mb"] = f"{notes.peak_memory_mb:.1f}"
-        row["peak_gpu_mb"] = f"{notes.peak_gpu_mb:.0f}" if notes.peak_gpu_mb else ""
+        row["peak_memory_mb"] = repr(round(float(notes.peak_memory_mb), 1))
+        row["peak_gpu_mb"] = _rounded(notes.peak_gpu_mb, 4) if notes.peak_gpu_mb else ""
         row["checkpoint_of"] = str(notes.checkpoint_of or "") if candidate.longest else ""
-        row["fit_seconds"] = f"{notes.seconds:.6g}"
-        row["search_seconds"] = f"{_seconds_of(verdict.finalists or verdict.trials):.6g}"
+        row["fit_seconds"] = _rounded(notes.seconds, 6)
+        row["search_seconds"] = _rounded(_seconds_of(verdict.finalists or verdict.trials), 6)
         row["log"] = _json(notes.log) if notes.log else ""
         row["warnings"] = " ".join("; ".join(notes.warnings).split())[:2000]
     return row
@@ -168,6 +170,11 @@ def _means(scores: Sequence[Score], metric: str) -> Row:
         return "" if not values or None in values else repr(fmean(values))
 
     return {"metric": metric, "value": mean("test"), "validation": mean("validation")}
+
+
+def _rounded(value: float, digits: int) -> str:
+    """Spelt as it is when it is read back."""
+    return repr(float(f"{value:.{digits}g}"))
 
 
 def _fit_id(candidate: Candidate) -> str:

@@ -26,7 +26,7 @@ class Validity:
         """`fingerprints` are those of the datasets that this run has loaded."""
         self._store, self._keys = store, keys
         self._cells = {cell.id: cell for e in suite.experiments for cell in e.cells}
-        latest = {name: data for run in store.runs for name, data in run["datasets"].items()}
+        latest = store.runs.fingerprints
         self._data = cache(lambda entry: (latest | dict(fingerprints)).get(full_name(entry.plugin)))
         self._is_loaded = cache(lambda entry: full_name(entry.plugin) in fingerprints)
         self._holds = cache(self._still_holds)

@@ -35,8 +35,8 @@ class Extension:
         if "results" not in given:
             return cls(suite, None)
         results = folder / given["results"].text("results")
-        if not (results / "results.csv").is_file():
-            given["results"].fail(f"{results} is no results folder: it has no results.csv")
+        if not (results / "run.json").is_file():
+            given["results"].fail(f"{results} is no results folder: it has no run.json")
         return cls(suite, results)
 
     def stored(self, name: str) -> Path:

@@ -141,7 +141,7 @@ def rank(directory: Path, dataset: str | None = None, among: Container[str] = ()
 def _place(title: str, seeds: Sequence[Row], store: Store, origins: Origins) -> Place:
     votes: Counter[tuple[str, str]] = Counter()
     for row in seeds:
-        trials = store.records[row["cell"], int(row["seed"])].trials
+        trials = store.records[row["cell"], int(row["seed"])].rows("trials")
         for trial in trials or [row | {"times_chosen": "1"}]:
             choice = trial["params"], trial["task_params"] or row["task_params"]
             votes[choice] += int(trial["times_chosen"])

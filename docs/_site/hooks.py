@@ -9,7 +9,11 @@ from mkdocs.structure.files import File, Files
 from reference import api_page
 
 _ROOT = Path(__file__).parents[2]
-_MOVED = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md"}
+_MOVED = {
+    "README.md": "index.md",
+    "CONTRIBUTING.md": "contributing.md",
+    "CHANGELOG.md": "changelog.md",
+}
 _LINK = re.compile(r"(?<=\]\()[^)#:\s]+(?=[)#])")
 
 

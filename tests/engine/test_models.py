@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import benchkit
@@ -131,7 +130,7 @@ def test_a_tasks_parameters_are_chosen_for_each_method_by_the_metric_named():
     assert [json.loads(text)["factor"] for text in frame.task_params] == [3, 2, 3, 1, 1, 2]
     assert results.fits == 4
     assert results.summary().metric.tolist() == ["up"] * 3 + ["down"] * 3
-    trials = pd.read_csv(results.directory / "trials.csv").query("task == 'tunable'")
+    trials = results.trials().query("task == 'tunable'")
     assert trials.groupby("cell").times_chosen.agg(["size", "sum"]).values.sum(0).tolist() == [
         12,
         3,
@@ -187,5 +186,5 @@ def test_every_logged_value_keeps_its_curve():
         return graph.features
 
     results = benchkit.evaluate(logging, DATA, "clustering", **OPTIONS)
-    curves = pd.read_csv(results.directory / "curves.csv.gz").groupby("name").value.agg(list)
+    curves = results.curves().groupby("name").value.agg(list)
     assert curves.to_dict() == {"held_out": [0, 1, 2], "loss": [3, 2, 1]}

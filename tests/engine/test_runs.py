@@ -20,7 +20,7 @@ def test_a_run_writes_its_files_and_a_second_refits_nothing():
     means = frame[frame.metric == "nmi"].groupby("method").value.mean()
     assert means["sketch"] > 0.1 > means["random"]
     assert (frame.groupby(["task", "seed"]).split.nunique() == 1).all(), "comparisons are paired"
-    splits = pd.read_csv("results/s/splits.csv.gz").groupby(["cell", "seed", "metric"]).value.mean()
+    splits = first.splits().groupby(["cell", "seed", "metric"]).value.mean()
     assert list(splits) == pytest.approx(
         list(frame.groupby(["cell", "seed", "metric"]).value.mean())
     )
@@ -29,7 +29,7 @@ def test_a_run_writes_its_files_and_a_second_refits_nothing():
     unbolded = Path("results/s/tables.md").read_text().replace("**", "")
     assert f"| sketch | {means['sketch']:.3f} ± " in unbolded
     manifest = json.loads(Path("results/s/run.json").read_text())
-    assert (manifest["format_version"], manifest["runs"][0]["id"]) == (3, frame.run[0])
+    assert (manifest["format_version"], manifest["runs"][0]["id"]) == (4, frame.run[0])
 
     def files():
         return {path: path.read_bytes() for path in Path("results/s").rglob("*.*")}
@@ -85,7 +85,7 @@ def test_selection_goes_by_validation_within_each_split():
     results = run()
     assert rows(results, "error").loc["spy", ["value", "validation"]].tolist() == [10, 0]
     assert json.loads(rows(results, "nmi").params["spy"]) == {"value": 2}
-    trials = pd.read_csv("results/s/trials.csv").query("task == 'contrary'").sort_values("params")
+    trials = results.trials().query("task == 'contrary'").sort_values("params")
     assert trials.times_chosen.tolist() == [1, 2, 0]
     assert trials.validation.tolist() == pytest.approx([2 / 3, 1 / 3, 22 / 3])
 
@@ -93,8 +93,9 @@ def test_selection_goes_by_validation_within_each_split():
 def test_choosing_the_epochs_costs_one_fit():
     dgi = {"name": "dgi", "dim": 4, "lr": 0.05}
     write_suite([dgi | {"select": {"epochs": [3, 10, 30]}}], ["link-prediction"])
-    assert run().fits == 1
-    trials = pd.read_csv("results/s/trials.csv")
+    results = run()
+    assert results.fits == 1
+    trials = results.trials()
     assert trials.validation.nunique() == 3
     write_suite([dgi | {"epochs": 10}], ["link-prediction"])
     alone = rows(run(out="alone", cache=False), "auc")

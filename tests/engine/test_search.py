@@ -1,9 +1,7 @@
 """Random search, and freezing its choice."""
 
-import csv
 import json
 import math
-from pathlib import Path
 
 import pytest
 
@@ -119,11 +117,11 @@ def test_a_search_runs_once_at_its_own_seed_and_is_frozen():
     benchkit.run(suite(method), out="b", seeds=4, **options)
     ours, theirs = (
         {
-            row["params"]: float(row["validation"])
-            for row in csv.DictReader(Path(folder, "trials.csv").read_text().splitlines())
-            if row["seed"] == seed
+            r.params: r.validation
+            for r in benchkit.load_results(folder).trials().itertuples()
+            if r.seed == seed
         }
-        for folder, seed in [("a", "0"), ("b", "3")]
+        for folder, seed in [("a", 0), ("b", 3)]
     )
     assert ours == theirs
     assert params == max(ours, key=ours.get)

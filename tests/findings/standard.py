@@ -2,8 +2,7 @@
 
 import json
 
-import pandas as pd
-
+import benchkit
 from benchkit._report.markdown import table
 from benchkit._report.tables import seconds_text, title_with_role
 
@@ -30,7 +29,7 @@ def places(report, count):
 
 def gains(folder, names):
     """By how much the longest training raises a method's best validation score, in points."""
-    frame = pd.read_csv(folder / "trials.csv")
+    frame = benchkit.load_results(folder).trials()
     frame = frame[frame.metric.isin(["accuracy", "mrr"]) & frame.params.str.contains('"epochs"')]
     epochs = frame.params.map(lambda text: json.loads(text)["epochs"])
     cell = ["method", "task", "dataset"]

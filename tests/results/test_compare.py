@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 import benchkit
-from benchkit._results.records import RESULT_COLUMNS, Record
+from benchkit._results.columns import RESULT_COLUMNS
+from benchkit._results.records import Record
 from benchkit._results.statistics import holm, paired_p
 from benchkit._results.store import Store
 

@@ -7,7 +7,7 @@ import pytest
 import benchkit
 
 from ..engine.plugin_files import run, write, write_method, write_suite
-from ..helpers import command
+from ..helpers import command, edit_rows
 
 EDGES = "\n".join(f"{i},{(i + step) % 60}" for i in range(60) for step in (1, 2, 3))
 
@@ -23,8 +23,7 @@ def test_an_input_with_a_name_of_ours_survives():
     "name",
     [
         *["summary.csv", "report.html", "tables.md", "tables.tex", "plots/index.csv", ".lock"],
-        *["results.csv", "trials.csv", "superseded.csv", "run.json", "layout.json.gz"],
-        *["splits.csv.gz", "curves.csv.gz", "pictures.csv.gz", "used.json.gz"],
+        *["results.csv", "superseded.csv", "run.json", "layout.json.gz", "used.json.gz"],
     ],
 )
 def test_a_name_that_is_taken_stops_the_run_before_any_fit(name):
@@ -69,8 +68,7 @@ def test_a_long_message_gives_a_short_reason_and_a_folder_that_opens():
     assert len(row.reason) <= 1000
     assert "x" * 150_000 in Path("out", row.log_file).read_text()
     # As an earlier release stored it.
-    stored = Path("out/results.csv")
-    stored.write_text(stored.read_text().replace(row.reason, "x" * 150_000))
+    edit_rows("out", lambda row: row.update(reason="x" * 150_000))
     command("report out")
     command("compare out out")
     assert run(out="out").failed == 1

@@ -1,6 +1,7 @@
 """Every format that was released opens, whole."""
 
 import csv
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -22,20 +23,28 @@ def copy_of(version, name="stored"):
 
 
 def table(path):
-    with path.open(newline="") as file:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", newline="") as file:
         return list(csv.DictReader(file))
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_api_opens_it_and_changes_nothing(version):
     stored = copy_of(version)
-    before = {path: path.read_bytes() for path in stored.glob("*.*")}
+    before = {path: path.read_bytes() for path in stored.rglob("*.*")}
     assert json.loads(before[stored / "run.json"])["format_version"] == version
     frame = benchkit.load_results(stored).frame()
     written = table(stored / "results.csv")
     assert frame.value.dropna().tolist() == [float(r["value"]) for r in written if r["value"]]
     assert set(frame.data) == {"83e1097d74ebbf4d"}
-    assert {path: path.read_bytes() for path in stored.glob("*.*")} == before
+    assert {path: path.read_bytes() for path in stored.rglob("*.*")} == before
+
+
+def same(text, value):
+    if isinstance(value, list):
+        return text.split() == list(map(str, value))
+    if isinstance(value, str | bool):
+        return text == str(value)
+    return float(text) == value if text else value != value
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -43,18 +52,27 @@ def test_saving_it_in_todays_format_keeps_every_value(version):
     stored = copy_of(version)
     before = Store(stored)
     before.save()
-    for name in ("results.csv", "trials.csv"):
-        pairs = zip(table(HERE / f"format-{version}" / name), table(stored / name), strict=True)
-        assert all(old.items() <= new.items() for old, new in pairs)
+    assert [path.name for path in stored.glob("*.csv*")] == ["results.csv"]
+    results = benchkit.load_results(stored)
+    for path in (HERE / f"format-{version}").glob("*.csv*"):
+        name = path.name.partition(".")[0]
+        frame = getattr(results, "frame" if name == "results" else name)()
+        for old, new in zip(table(path), frame.to_dict("records"), strict=True):
+            if name == "curves":
+                new["loss"] = new["value"] if new["name"] == "loss" else ""
+            assert all(same(text, new[column]) for column, text in old.items())
     after = Store(stored)
-    assert (after.records, after.runs) == (before.records, before.runs)
-    assert len(after.rows("splits")) >= 20
+    assert (after.records, list(after.runs)) == (before.records, list(before.runs))
+    if version < 4:
+        original = json.loads((HERE / f"format-{version}/run.json").read_text())
+        assert list(after.runs) == original["runs"]
+    assert len(results.splits()) >= 20
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_report_opens_it_and_changes_no_stored_file(version):
     stored = copy_of(version)
-    before = {path: path.read_bytes() for path in stored.glob("*.*")}
+    before = {path: path.read_bytes() for path in stored.rglob("*.*")}
     command(f"report {stored}")
     assert {path: path.read_bytes() for path in before} == before
     means = [float(row["mean"]) for row in table(stored / "summary.csv") if row["mean"]]
@@ -76,6 +94,7 @@ def test_compare_opens_it(base, new):
         ("run.json", lambda _: b'{"format_version": 99}', "format 99 need a newer benchkit"),
         ("run.json", lambda content: content[:50], "run.json: not as benchkit wrote it"),
         ("run.json", lambda c: c.replace(b'"suite"', b'"x"'), "run.json: not as benchkit wrote it"),
+        ("run.json", lambda _: b"[" * 10**6, "run.json: not as benchkit wrote it"),
         ("results.csv", lambda c: c.replace(b",", b";"), "results.csv:1: .*comma-separated"),
         ("results.csv", lambda content: content[:-40], "results.csv:19: "),
         ("splits.csv.gz", lambda content: content[:-30], "splits.csv.gz"),

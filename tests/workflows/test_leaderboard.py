@@ -10,7 +10,7 @@ import yaml
 import benchkit
 from benchkit._results.shipped import pack
 
-from ..helpers import command, remarks, saved
+from ..helpers import command, edit_rows, remarks, saved
 from ..report.folders import PLUGINS, graph, table, told
 
 CONTROL = """
@@ -123,6 +123,9 @@ def test_an_extension_fits_only_what_it_adds_and_moves_no_other_score(base):
     assert scores("results/more")[:2] == [("1", "new", 110), ("2", "good", 100)]
     assert not benchkit.load_results("results/more").frame().stale.any()
     assert benchkit.compare("results/base", "results/more").passed
+    shared = list(Path("results/base").glob("parts/*/*"))
+    assert shared
+    assert all(p.read_bytes() == Path("results/more", *p.parts[2:]).read_bytes() for p in shared)
 
 
 def test_an_extension_adds_to_one_experiment_from_its_own_folder(base):
@@ -236,22 +239,29 @@ def test_rank_ends_a_search_where_the_baselines_stop(own, option, tried, words):
     trained = MINE.replace("dim: int = 2", "dim: int = 2\n    epochs: int = 1")
     saved("mine.py", trained.replace('"score": [0.3, 0.6]', f'"epochs": {own}'))
     assert words in " ".join(remarks(f"{RANK} --quick {option}").split())
-    rows = table("results/rank-mine-quick/results.csv")
-    rows += table("results/rank-mine-quick/trials.csv") if len(tried) > 1 else []
-    assert {json.loads(row["params"])["epochs"] for row in rows if row["method"] == "mine"} == tried
+    results = benchkit.load_results("results/rank-mine-quick")
+    rows = (results.trials() if len(tried) > 1 else results.frame()).query("method == 'mine'")
+    assert {json.loads(params)["epochs"] for params in rows.params} == tried
 
 
 @pytest.mark.parametrize(
-    ("file", "cause"), [("results.csv", "splits g otherwise"), ("run.json", "g is not the data")]
+    ("column", "cause"), [("split", "splits g otherwise"), ("data", "g is not the data")]
 )
-def test_rank_stops_if_the_splits_or_the_data_are_not_the_baselines(base, file, cause):
-    row, path = table("results/base/results.csv")[0], Path("results/base", file)
-    hashed = row["split" if file == "results.csv" else "data"]
-    path.write_text(path.read_text().replace(hashed, "0" * len(hashed)))
-    if file == "run.json":
-        rows = Path("results/base/results.csv")
-        rows.write_text(rows.read_text().replace(hashed, "0" * len(hashed)))
+def test_rank_stops_if_the_splits_or_the_data_are_not_the_baselines(base, column, cause):
+    hashed, path = table("results/base/results.csv")[0][column], Path("results/base/run.json")
+    path.write_text(path.read_text().replace(hashed, "0" * 16))
+    edit_rows(path.parent, lambda row: row.update({column: row[column].replace(hashed, "0" * 16)}))
     assert cause in command(RANK, 2)
+
+
+def replace_score(folder, metric, old, new):
+    def change(row):
+        if row["metric"] == metric and row["method"] == "mine":
+            row["value"] = row["value"].replace(old, new)
+
+    before = table(f"{folder}/results.csv")
+    edit_rows(folder, change)
+    assert table(f"{folder}/results.csv") != before
 
 
 def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
@@ -259,20 +269,16 @@ def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
     check = f"{RANK} --quick --verify sent"
     assert command(check).count("agrees") == 3
     assert "3 of 6 results are there" in command(f"{RANK} --verify sent", 1)
-    rows = Path("sent/results.csv")
-    sent = rows.read_text()
-    assert ",loss,0.3" in sent
-    rows.write_text(sent.replace(",loss,0.3", ",loss,0.2"))  # not what is ranked
+    replace_score("sent", "loss", "0.3", "0.2")  # not what is ranked
     assert command(check).count("agrees") == 3
-    rows.write_text(sent.replace(",score,0.61", ",score,0.91"))
+    replace_score("sent", "score", "0.61", "0.91")
     assert "differs: echo on g, seed 1: score 0.910, here 0.610\n" in command(check, 1)
 
 
 def test_a_check_says_by_how_much_validation_chose_other_settings(base):
     command(f"{RANK} --quick --out sent")
-    rows = Path("sent/results.csv")
-    other_choice = rows.read_text().replace('""score"":0.6', '""score"":0.3')
-    rows.write_text(other_choice.replace(",score,0.61", ",score,0.31"))
+    edit_rows("sent", lambda row: row.update(params=row["params"].replace(":0.6", ":0.3")))
+    replace_score("sent", "score", "0.61", "0.31")
     said = command(f"{RANK} --quick --verify sent", 1)
     assert "here 0.610. Validation chose other settings here, by a margin of 0.3000" in said
     assert said.count("margin") == 1
