@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import time
+from functools import lru_cache
 from statistics import median
 
 import pytest
@@ -13,8 +14,10 @@ from benchkit import Context, InputError
 from benchkit._registry import Registry
 from benchkit._workers.device import hardware, resolve_devices
 from benchkit._workers.parent import KEEP_FREED_MEMORY
+from benchkit.nn._replay import WARM_UP
 
 _RESULTS = []
+_MILLION = {"communities": 20, "size": 50_000, "degree": 10, "mixing": 0.2, "features": 128}
 _MALLOPT = {"MALLOC_TRIM_THRESHOLD_": -1, "MALLOC_MMAP_THRESHOLD_": -3}
 
 
@@ -48,8 +51,11 @@ def plugin():
 
 @pytest.fixture(scope="session")
 def load(plugin):
+    @lru_cache(1)
     def load(name):
         try:
+            if name == "million":  # nodes, with five million edges and dense features
+                return plugin("dataset", "sbm", **_MILLION).load(0)
             return plugin("dataset", name).load(0)
         except InputError as error:
             pytest.skip(f"{name}: {error}")
@@ -78,7 +84,7 @@ def race(note, benchmark, context):
         sides = {"benchkit": ours, **peers}
         calls, times = dict.fromkeys(sides, 1), {name: [] for name in sides}
         for name, work in sides.items() if seconds else ():
-            work()
+            timed(work, 1 if context.device == "cpu" else WARM_UP + 1)
             calls[name] = max(1, round(seconds / timed(work, 1)))
 
         def turns(*names):

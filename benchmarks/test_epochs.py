@@ -1,5 +1,7 @@
 """One epoch of each trained method: forward, backward and Adam."""
 
+import gc
+
 import pytest
 import torch
 
@@ -16,11 +18,23 @@ CASES = {
     "gic-16": ("gic", {"dim": 16, "clusters": 128}),
     "gic-64": ("gic", {"dim": 64, "clusters": 32}),
 }
+ON_A_GPU = ["coauthor-physics", "million"]
+ON_A_MILLION = ["dmc-128", "dgi-128", "gic-64"]
+
+
+def free_bytes(context):
+    gc.collect()
+    torch.cuda.empty_cache()
+    return torch.cuda.mem_get_info(context.device)[0]
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("dataset", ["cora", "pubmed", "wiki", "coauthor-cs"])
+@pytest.mark.parametrize("dataset", ["cora", "pubmed", "wiki", "coauthor-cs", *ON_A_GPU])
 def test_epoch(dataset, case, plugin, load, context, race):
+    if dataset in ON_A_GPU and context.device == "cpu":
+        pytest.skip("PyG would take too long on a CPU")
+    if dataset == "million" and (case not in ON_A_MILLION or free_bytes(context) < 30e9):
+        pytest.skip("PyG would need too much of the GPU")
     name, parameters = CASES[case]
     method = plugin("method", name, **parameters)
     graph = graph_for(method, load(dataset).graph)
@@ -36,6 +50,8 @@ def test_epoch(dataset, case, plugin, load, context, race):
     first = ours()[0].item()
     assert [peer().item() for peer in peers.values()] == pytest.approx([first] * 2, rel=0.25)
 
-    notes = race(ours, peers, rounds=21 if dataset == "cora" else 3, seconds=0.2)
     if context.device == "cpu":
+        notes = race(ours, peers, rounds=21 if dataset == "cora" else 3, seconds=0.2)
         notes |= epoch_limits(method, graph)
+    else:
+        race(ours, peers, rounds=7, seconds=0.05)

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from benchkit import nn
+from benchkit.nn._adam import Adam
 from benchkit.nn._attention import attention
-from benchkit.nn._descent import _Adam
 from benchkit.nn._switch import SWITCH, kernels_wanted
 
 DIM = 64
@@ -37,7 +37,7 @@ def operations(graph):
     start, mask = torch.rand(32, DIM), torch.zeros(len(a.values))
     walks = nn.random_walks(graph.adjacency, 1, 10, rng)[:2000]
     settings = {"dim": DIM, "window": 10, "negatives": 5, "subsample": 0, "epochs": 1, "lr": 0.01}
-    optimizer = cache(lambda compiled: _Adam(model, 0.01, 0))
+    optimizer = cache(lambda compiled: Adam(model, 0.01, 0))
 
     def adam():
         optimizer(kernels_wanted()).descend(torch.zeros((), requires_grad=True), 1)

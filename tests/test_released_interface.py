@@ -8,10 +8,11 @@ import sys
 import zipfile
 from pathlib import Path
 
-import griffe
 import pytest
 
 import benchkit
+
+griffe = pytest.importorskip("griffe")
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "515edfc"

@@ -2,9 +2,10 @@
 
 import random
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from .._errors import InputError
@@ -13,8 +14,10 @@ from .._plugin import Plugin, defaults_of, parameter_types
 from .._registry import Registry
 from .._results.layout import layout_of
 from .._results.leaderboard import Board, board_of
-from .._results.records import Record
+from .._results.records import ROUNDING, CellSeed, Record
+from .._results.runs import draw_alike
 from .._results.shipped import stored_rows
+from .._results.statistics import noise_between
 from .._results.store import Store
 from .._results.summary import summarise
 from .._run.validity import Validity
@@ -26,7 +29,7 @@ from .._usage.snapshot import Snapshot
 from .results import Results
 from .running import Options, execute
 
-_SAMPLE = 6
+_SAMPLE, _FALSE_ALARMS = 6, 0.01
 
 
 @dataclass(frozen=True)
@@ -81,15 +84,25 @@ class Entrant:
             yield f"{len(valid)} of {len(cells)} results are there, and of this method", True
             return
         sample = frozenset(random.SystemRandom().sample(valid, min(_SAMPLE, len(valid))))
-        with tempfile.TemporaryDirectory() as folder:
-            options = replace(options, sample=sample, cache=False, quiet=True)
-            execute(replace(wanted, leaderboard=None), wanted, self.registry, Path(folder), options)
-            ours = Store(Path(folder)).records
+        ours = self._refitted(sample, options)
         for place in sorted(sample):
-            cell = cells[place]
-            where = f"{cell.task.title} on {cell.dataset.title}, seed {place[1]}"
-            line, is_amiss = _compared(theirs.records[place], ours[place], criterion_of(cell.task))
-            yield f"{where}: {line}", is_amiss
+            cell, sent, new = cells[place], theirs.records[place], ours.records[place]
+            where, metric = f"{cell.task.title} on {cell.dataset.title}", criterion_of(cell.task)
+            line, is_amiss = _compared(sent, new, metric)
+            if is_amiss and not draw_alike(theirs.run_of(sent), ours.run_of(new)):
+                seeds = frozenset(at for at in cells if at[0] == cell.id)
+                again = self._refitted(seeds, options)
+                pairs = [(theirs.records[at], again.records[at]) for at in seeds]
+                more, is_amiss = _compared_over_seeds(pairs, metric)
+                line += f". {more}"
+            yield f"{where}, seed {place[1]}: {line}", is_amiss
+
+    def _refitted(self, sample: frozenset[CellSeed], options: Options) -> Store:
+        wanted = _only(self.whole, self.label)
+        options = replace(options, sample=sample, cache=False, quiet=True)
+        with tempfile.TemporaryDirectory() as folder:
+            execute(replace(wanted, leaderboard=None), wanted, self.registry, Path(folder), options)
+            return Store(Path(folder))
 
 
 def board_in(store: Store, suite: Suite) -> Board:
@@ -107,6 +120,21 @@ def _compared(theirs: Record, ours: Record, metric: str) -> tuple[str, bool]:
     if is_amiss and (margin := _margin_over(theirs["params"], ours)) is not None:
         line += f". Validation chose other settings here, by a margin of {margin:.4f}"
     return line, is_amiss
+
+
+def _compared_over_seeds(pairs: Sequence[tuple[Record, Record]], metric: str) -> tuple[str, bool]:
+    """By the spread of our own seeds, since a submission could widen its own."""
+    theirs, ours = (
+        [record.scores[metric] for record in side if metric in record.scores]
+        for side in zip(*pairs, strict=True)
+    )
+    cause = "The two devices draw other random numbers"
+    if len(pairs) < 2 or not len(pairs) == len(theirs) == len(ours):
+        return f"{cause}, and too few seeds have a score to allow for that", True
+    old, new = fmean(theirs), fmean(ours)
+    allowed = max(ROUNDING, noise_between(ours, len(ours), _FALSE_ALARMS))
+    means = f"{old:.3f}, here {new:.3f}, where {allowed:.3f} apart would be chance"
+    return f"{cause}; the mean of {len(ours)} seeds is {means}", abs(old - new) > allowed
 
 
 def _margin_over(params: str, record: Record) -> float | None:

@@ -1,8 +1,10 @@
 """`benchkit.run`: suite → plan → fit → score → records → tables."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +30,8 @@ from .._suite.load import load_suite, suite_from
 from .._suite.model import Suite
 from .._usage.snapshot import Snapshot
 from .._workers.crew import ForkedCrew, ThisProcess
-from .._workers.device import check_device, resolve_devices, usable_cards
+from .._workers.device import check_device, resolve_devices, usable_gpus
+from .._workers.idle import IdleWorkers
 from .._workers.parent import Launch, Limits, WarmParent, warm_parent
 from .._workers.pool import DebugPool, LocalPool, Pool, most_workers, usual_workers
 from ..nn._switch import SWITCH, kernels_wanted
@@ -155,12 +158,12 @@ def execute(
         recorder = Recorder(
             directory, whole, plan, engine, keys, progress, reuse, options.keep_valid
         )
+        described = describe_run(wanted, plan.fingerprints, settings, pool, keys)
+        described["plugins"] = plugin_places(registry.files, directory)
         if options.shard is None:
-            described = describe_run(wanted, plan.fingerprints, settings, pool, keys)
-            described["plugins"] = plugin_places(registry.files, directory)
             store = recorder.record(wanted, described)
         else:
-            store = recorder.fill_cache()
+            store = recorder.fill_cache(described)
     counts = progress.counts
     return Results(directory, engine.fit_count, counts["reused"], counts["failed"], store, whole)
 
@@ -183,12 +186,15 @@ def _pool(
     if options.debug:
         return DebugPool([ThisProcess(resolve_devices(device, progress.say)[0], threads)])
     parent.warm_up()  # while this process finds the devices and loads the data
-    cards = usable_cards(device, progress.say)
-    devices = [card.name for card in cards] or ["cpu"]
+    gpus = {gpu.name: gpu for gpu in usable_gpus(device, progress.say)}
+    devices = list(gpus) or ["cpu"]
     size = min(jobs or usual_workers(threads, devices), most_workers(threads))
     if jobs and size < jobs:
         progress.say(f"running {size} jobs at a time, not {jobs}: there are no more cores")
-    exclusive = {card.name for card in cards if card.exclusive}
-    turns = [devices[index % len(devices)] for index in range(size)]
-    slots = [name for i, name in enumerate(turns) if name not in exclusive or i < len(devices)]
-    return LocalPool([ForkedCrew(parent, name, exclusive=name in exclusive) for name in slots])
+    crews = []
+    for name, slots in Counter(islice(cycle(devices), size)).items():
+        gpu = gpus.get(name)
+        slots = 1 if gpu and gpu.exclusive else slots
+        idle = IdleWorkers(slots, gpu.most_idle_workers if gpu else 0)
+        crews += [ForkedCrew(parent, name, idle=idle) for _ in range(slots)]
+    return LocalPool(crews)

@@ -1,12 +1,10 @@
 """What a Dask worker runs. It hands each job to a child, with the same limits as a local run."""
 
 import math
-import os
 import pickle
 import tempfile
 import threading
 import time
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,8 @@ from .._usage.libraries import Libraries
 from .._workers import runner
 from .._workers.crew import ForkedCrew
 from .._workers.device import hardware
+from .._workers.gpus import Gpu, try_gpus
+from .._workers.idle import IdleWorkers
 from .._workers.parent import WarmParent
 from .bundle import Bundle, public_versions
 
@@ -31,14 +31,13 @@ class _Station:
 
     def __init__(self, bundle: Bundle, device: str) -> None:
         check_versions(bundle.versions)
-        card = {} if device == "cpu" else {"CUDA_VISIBLE_DEVICES": own_card()[0]}
         self.run_id, self._worker = bundle.id, get_worker()
         self._task, self._idle_since = None, math.inf
         self._folder = tempfile.TemporaryDirectory(dir=self._worker.local_directory)
-        launch = bundle.unpack(Path(self._folder.name))
-        launch = replace(launch, environment={**launch.environment, **card})
-        self._parent = WarmParent(launch)
-        self._crew = ForkedCrew(self._parent, "cuda:0" if card else "cpu", self.abandoned)
+        self._parent = WarmParent(bundle.unpack(Path(self._folder.name)))
+        gpu = None if device == "cpu" else _tried_gpu()
+        idle = IdleWorkers(most_on_gpu=gpu.most_idle_workers if gpu else 0)
+        self._crew = ForkedCrew(self._parent, gpu.name if gpu else "cpu", self.abandoned, idle)
 
     def run(self, job: Job, graph: bytes) -> JobResult:
         self._task = self._worker.state.tasks[self._worker.get_current_task()]
@@ -86,7 +85,7 @@ def report_machine(versions: dict[str, str], device: str) -> dict[str, Any]:
     """The worker's hardware, once it has proved able to take the run's jobs."""
     check_versions(versions)
     _libraries.cache_clear()  # they may have changed since the last run
-    return hardware([device if device == "cpu" else f"cuda:{own_card()[1]}"])
+    return hardware([device if device == "cpu" else _tried_gpu().name])
 
 
 def library(name: str) -> str:
@@ -106,31 +105,37 @@ def check_versions(wanted: Any) -> None:
 
 
 @cache
-def own_card() -> tuple[str, int, filelock.BaseFileLock]:
-    """The first card that no other worker of this machine holds: its name, its index, its lock.
+def _tried_gpu() -> Gpu:
+    (gpu,) = try_gpus([own_gpu()[0]])
+    if gpu.fault:
+        raise InputError(f"a worker's torch cannot compute on its GPU, {gpu.name}: {gpu.fault}")
+    return gpu
 
-    Dask counts cards but does not assign them. The lock lasts as long as this process.
+
+@cache
+def own_gpu() -> tuple[int, filelock.BaseFileLock]:
+    """The first GPU that no other worker of this machine holds: its index, and its lock.
+
+    Dask counts GPUs but does not assign them. The lock lasts as long as this process.
     """
-    cards = _visible_cards()
-    for index, (name, uuid) in enumerate(cards):
+    uuids = _visible_gpus()
+    for index, uuid in enumerate(uuids):
         path = Path(tempfile.gettempdir(), f"benchkit-card-{uuid}.lock")
         lock = filelock.FileLock(path, timeout=0, mode=0o666, thread_local=False)
         try:
             lock.acquire()
         except (filelock.Timeout, PermissionError):
             continue
-        return name, index, lock
+        return index, lock
     raise InputError(
-        f"a worker offers a GPU, but of the {len(cards)} cards that it sees, none is free of "
-        "other workers. Start one GPU worker for each card"
+        f"a worker offers a GPU, but of the {len(uuids)} that it sees, none is free of "
+        "other workers. Start one such worker for each GPU"
     )
 
 
-def _visible_cards() -> list[tuple[str, str]]:
-    """Each card's name in CUDA_VISIBLE_DEVICES, and its id, which no renumbering changes."""
+def _visible_gpus() -> list[str]:
+    """Their ids, which no renumbering changes."""
     import torch
 
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    listed = os.environ.get("CUDA_VISIBLE_DEVICES")
-    names = listed.split(",") if listed else list(map(str, range(count)))
-    return [(names[i].strip(), str(torch.cuda.get_device_properties(i).uuid)) for i in range(count)]
+    return [str(torch.cuda.get_device_properties(index).uuid) for index in range(count)]

@@ -61,7 +61,7 @@ def _legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     names = [*shortened_apart(handles, 60, 1).values()]
     columns = max(1, min(4, 64 // (max(map(len, names)) + 6)))
     figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
-    place = "outside lower center" if figure.get_layout_engine() else "lower center"
+    place: Any = "outside lower center" if figure.get_layout_engine() else "lower center"
     figure.legend([*handles.values()], names, loc=place, ncols=columns, fontsize=9)
 
 

@@ -8,7 +8,7 @@ from .._suite.model import title_of
 
 FIRST_PROTOCOL = "first"
 """Begins the `protocol` of built-in tasks that still judge as they did in formats 1 and 2."""
-_ROUNDING = 0.02  # what another processor may do to a long training's score
+ROUNDING = 0.02  # what another processor may do to a long training's score
 
 CellSeed = tuple[str, int]
 """A cell's id and a seed, which name a record."""
@@ -46,10 +46,12 @@ class Record:
         """By metric, of those that have a value."""
         return {row["metric"]: float(row["value"]) for row in self.results if row["value"]}
 
-    def differs_from(self, other: "Record", metric: str) -> bool:
-        """Whether both have this score, and rounding cannot explain the gap."""
+    def differs_from(self, other: "Record", metric: str, noise: float = 0) -> bool:
+        """Whether both have this score, and neither rounding nor `noise` can explain the gap."""
         own, theirs = self.scores.get(metric), other.scores.get(metric)
-        return own is not None and theirs is not None and not abs(own - theirs) <= _ROUNDING
+        if own is None or theirs is None:
+            return False
+        return not abs(own - theirs) <= max(ROUNDING, noise)
 
     def mark(self, stale: bool) -> None:
         for row in self.results:

@@ -44,6 +44,15 @@ class _Suite:
 _SUITE = TypeAdapter(_Suite)
 
 
+def draw_alike(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Whether a seed gives two runs the same random numbers, and so the same scores.
+
+    On a GPU they depend on its model, and the order of its sums varies from run to run.
+    """
+    on_cpus = first.get("device") == second.get("device") == "cpu"
+    return on_cpus and first.get("kernels", True) == second.get("kernels", True)
+
+
 def check_suite(suite: Any) -> None:
     """Raises `ValueError`."""
     _SUITE.validate_python(suite)

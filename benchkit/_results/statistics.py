@@ -20,6 +20,13 @@ def interval(values: Sequence[float], level: float = LEVEL) -> tuple[float, floa
     return mean - reach, mean + reach
 
 
+def noise_between(values: Sequence[float], count: int, level: float) -> float:
+    """How far apart chance may put two means of `count` further seeds, given these seeds."""
+    if not (ends := interval(values, level)):
+        return math.inf
+    return (ends[1] - ends[0]) / 2 * math.sqrt(2 * len(values) / count)
+
+
 @cache
 def _quantile(freedom: int, level: float) -> float:
     return float(-scipy.special.stdtrit(freedom, level / 2))

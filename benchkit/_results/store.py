@@ -117,6 +117,10 @@ class Store:
     def rows(self, table: str = "results") -> list[Row]:
         return [row for at in self._in_order(self.records) for row in self.records[at].rows(table)]
 
+    def run_of(self, record: Record) -> Mapping[str, Any]:
+        """Without its suite; empty if it is lost."""
+        return self.runs.listed.get(record["run"], {})
+
     def order_by(self, cells: Iterable[str]) -> None:
         self._order = {cell: position for position, cell in enumerate(dict.fromkeys(cells))}
 

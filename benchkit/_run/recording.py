@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from .._names import grouped
 from .._planning.evaluation import Verdict
 from .._planning.keys import Keys
 from .._planning.plan import Plan
@@ -18,12 +19,15 @@ from .._report.write import check_names, write_report
 from .._results.attachments import attach, failure_text
 from .._results.layout import layout_of
 from .._results.records import Record
+from .._results.runs import draw_alike
+from .._results.statistics import noise_between
 from .._results.store import Store
 from .._suite.model import Cell, Suite
 from .inheritance import Inheritance
 from .rows import build_record
 from .validity import Validity
 
+_FALSE_ALARMS = 1e-4  # for each score, of which a run may have thousands
 _SECONDS_BETWEEN_SAVES = 30
 _MOST_SPENT_SAVING = 0.02  # of the run's time, since each save writes results.csv whole
 
@@ -60,10 +64,10 @@ class Recorder:
         self._check_cache(f"The results in {self.directory} are whole")
         return store
 
-    def fill_cache(self) -> Store:
+    def fill_cache(self, run: Mapping[str, Any]) -> Store:
         """Writes nothing else, so that any number of shards can run at once."""
         store = Store(self.directory)
-        for record, verdict in self._records(store, self._reviewed(store), run=""):
+        for record, verdict in self._records(store, self._reviewed(store), run):
             self._check_cache("What this shard finished before is kept")
             if verdict.unscored and record.failed:
                 self.progress.say(failure_text(record, verdict.unscored.log))
@@ -83,7 +87,7 @@ class Recorder:
 
     def _fill(self, store: Store, validity: Validity, run: Mapping[str, Any]) -> None:
         due, cache_works = 0.0, True  # the first save shows at once whether saving works
-        for record, verdict in self._records(store, validity, run["id"]):
+        for record, verdict in self._records(store, validity, run):
             output = verdict.unscored.log if verdict.unscored else ""
             tables = verdict.chosen[0][1].scores[0].artefacts if verdict.chosen else None
             attach(record, output, tables or {}, store.put(record, run), self.directory)
@@ -96,7 +100,7 @@ class Recorder:
                 due = start + max(_SECONDS_BETWEEN_SAVES, spent / _MOST_SPENT_SAVING)
 
     def _records(
-        self, store: Store, validity: Validity, run: str
+        self, store: Store, validity: Validity, run: Mapping[str, Any]
     ) -> Iterator[tuple[Record, Verdict]]:
         def is_done(cell: Cell, seed: int, key: str) -> bool:
             valid = validity.has_valid(cell, seed)
@@ -113,18 +117,32 @@ class Recorder:
                 )
             return False
 
+        valid = (record for record in store.records.values() if not record.stale)
+        earlier = grouped(valid, lambda record: record["cell"])
         with self.progress:
             batches = map(self._inheritance.checked, self.plan.batches(is_done))
             for evaluation, verdict in self.engine.run(batches):
-                record = build_record(evaluation, verdict, run, self.keys, store.uses)
+                record = build_record(evaluation, verdict, run["id"], self.keys, store.uses)
                 if validity.has_valid(cell := evaluation.cell, evaluation.seed):
-                    self._warn_if_moved(cell, store.records[cell.id, evaluation.seed], record)
+                    old = store.records[cell.id, evaluation.seed]
+                    alike = draw_alike(store.run_of(old), run)
+                    self._warn_if_moved(cell, old, record, None if alike else earlier[cell.id])
                 self.progress.finished(cell, record)
                 yield record, verdict
 
-    def _warn_if_moved(self, cell: Cell, old: Record, new: Record) -> None:
-        """Rows of one revision are averaged together, so it must not hide a change."""
-        moved = any(new.differs_from(old, metric) for metric in old.scores)
+    def _warn_if_moved(
+        self, cell: Cell, old: Record, new: Record, seeds: Sequence[Record] | None
+    ) -> None:
+        """Rows of one revision are averaged together, so it must not hide a change.
+
+        `seeds` are the cell's stored records, if the new one drew other random numbers.
+        """
+
+        def noise(metric: str) -> float:
+            values = [each.scores[metric] for each in seeds or () if metric in each.scores]
+            return noise_between(values, 1, _FALSE_ALARMS) if seeds else 0
+
+        moved = any(new.differs_from(old, metric, noise(metric)) for metric in old.scores)
         if moved and all(revision_of(type(method)) is not None for method in cell.methods[:1]):
             self.progress.say(
                 f"warning: {cell.method.title} on {cell.dataset.title} does not score as the "

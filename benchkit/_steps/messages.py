@@ -17,8 +17,14 @@ from .pickled import PickledPlugin
 
 _T = TypeVar("_T")
 
-# torch and cuBLAS report these as plain RuntimeErrors.
-_OUT_OF_MEMORY = ("CUBLAS_STATUS_ALLOC_FAILED", "DefaultCPUAllocator: can't allocate memory")
+# torch and CUDA's libraries report these as plain RuntimeErrors, or as AcceleratorErrors.
+_OUT_OF_MEMORY = (
+    "_STATUS_ALLOC_FAILED",
+    "CUDA error: out of memory",
+    "CUDA driver error: out of memory",
+    "[CUDA]: out of memory",
+    "DefaultCPUAllocator: can't allocate memory",
+)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoade
 from typing import Any
 
 import psutil
-import torch
 from numba.core import event
 
+from .gpu_meter import GpuMeter
 from .memory import has_children, memory_of_children, release_freed_memory
 
 _SAMPLE_SECONDS = 0.01
@@ -20,10 +20,10 @@ _SAMPLES_FOR_CHILDREN = 20  # finding them takes a pass over all processes
 
 
 class Meter(event.Listener):
-    """Leaves out imports and compilation, which only the first fit in a process pays for."""
+    """Leaves out imports, compilation and CUDA's start, which only a process's first fit pays."""
 
     def __init__(self, device: str) -> None:
-        self._device, self._process = device, psutil.Process()
+        self._gpu, self._process = GpuMeter(device, self._paused), psutil.Process()
         self._thread, self._pauses = threading.get_ident(), 0
         self._start = self._paused_at = time.perf_counter()
         self._base = self._held_at_pause = self._peak = 0
@@ -34,16 +34,17 @@ class Meter(event.Listener):
         return time.perf_counter() - self._start
 
     def memory(self) -> dict[str, Any]:
-        """The most that was held beyond what it started with: resident, and on the card."""
+        """The most that was held beyond what it started with: resident, and on the GPU."""
         self._sample(0)
-        on_card = 0 if self._device == "cpu" else torch.cuda.max_memory_allocated()
-        return {"peak_memory_mb": self._peak / 2**20, "peak_gpu_mb": on_card / 2**20}
+        return {"peak_memory_mb": self._peak / 2**20, "peak_gpu_mb": self._gpu.peak_bytes / 2**20}
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        if self._device != "cpu":  # cuBLAS starts at its first product
-            torch.ones(2, 2, device=self._device).mm(torch.ones(2, 2, device=self._device)).cpu()
-            torch.cuda.reset_peak_memory_stats()
+        with self._gpu.running(), self._running_on_host():
+            yield
+
+    @contextmanager
+    def _running_on_host(self) -> Iterator[None]:
         release_freed_memory()
         done = threading.Event()
         sampler = threading.Thread(

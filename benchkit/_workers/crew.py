@@ -1,7 +1,6 @@
 """The workers that one job slot calls on: one for each group of plugins, and one at a time."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
@@ -11,11 +10,9 @@ from .._plugin_files import beside
 from .._steps.messages import Outcome
 from .._steps.pickled import PickledPlugin
 from .device import limited_threads
+from .idle import IdleWorkers
 from .parent import WarmParent
 from .process import Process
-
-_MOST_IDLE, _MOST_IDLE_ON_A_CARD = 14, 3  # there, each holds some hundred MB of the card
-_IDLE_SECONDS = 120
 
 
 class Worker(Protocol):
@@ -27,6 +24,8 @@ class Worker(Protocol):
 
 class Crew(Protocol):
     device: str
+    workers_device: str
+    """What its workers call that device."""
     debugging: bool
     """Whether a plugin's exception should go on to the caller, and not become a failed cell."""
 
@@ -45,22 +44,18 @@ class ForkedCrew:
         parent: WarmParent,
         device: str = "cpu",
         abandoned: Callable[[], bool] = bool,
-        exclusive: bool = False,
+        idle: IdleWorkers | None = None,
     ) -> None:
-        """On an `exclusive` card, which takes one process, no worker waits."""
-        self._exclusive = exclusive
         self.device, self._parent, self._abandoned = device, parent, abandoned
-        self._idle: dict[str, tuple[Process, float]] = {}
+        self.workers_device = "cpu" if device == "cpu" else "cuda:0"  # they see no other
+        self._idle = idle or IdleWorkers()
         self._busy: Process | None = None
         self._stopped, self._turn = False, threading.Lock()
 
     @contextmanager
     def worker_for(self, plugin: PickledPlugin) -> Iterator[Worker]:
-        process, _ = self._idle.pop(plugin.group, (None, 0))
-        if not (process and process.alive):
-            if process:
-                process.close()
-            process = Process(self._parent, self.device, self._abandoned)
+        process = self._idle.take(plugin.group)
+        process = process or Process(self._parent, self.device, self._abandoned)
         try:
             with self._turn:
                 if self._stopped or self._abandoned():
@@ -70,9 +65,10 @@ class ForkedCrew:
         finally:
             with self._turn:
                 self._busy = None
-            if process.reusable and process.alive and not self._exclusive:
-                self._make_room(plugin.group)
-                self._idle[plugin.group] = process, time.monotonic()
+            # Some CUDA errors fail every later call of a process.
+            spoiled = process.holds_gpu and process.has_failed
+            if process.reusable and process.alive and not spoiled:
+                self._idle.keep(plugin.group, process)
             else:
                 process.close()
 
@@ -84,18 +80,7 @@ class ForkedCrew:
                 self._busy.kill()
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.popitem()[1][0].close()
-
-    def _make_room(self, group: str) -> None:
-        now, most = time.monotonic(), _MOST_IDLE if self.device == "cpu" else _MOST_IDLE_ON_A_CARD
-        ended = [name for name, (_, since) in self._idle.items() if now - since > _IDLE_SECONDS]
-        if len(self._idle) - len(ended) >= most:
-            # Methods take turns, so the one that ran last is needed again last.
-            alike = [name for name in self._idle if name.split()[0] == group.split()[0]]
-            ended.append(alike[-1] if alike else next(iter(self._idle)))
-        for name in dict.fromkeys(ended):
-            self._idle.pop(name)[0].close()
+        self._idle.close()
 
 
 class ThisProcess:
@@ -104,7 +89,7 @@ class ThisProcess:
     calls, debugging = 1, True
 
     def __init__(self, device: str, threads: int) -> None:
-        self.device, self._threads = device, threads
+        self.device, self.workers_device, self._threads = device, device, threads
 
     @contextmanager
     def worker_for(self, plugin: PickledPlugin) -> Iterator[Worker]:

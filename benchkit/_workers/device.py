@@ -14,7 +14,7 @@ import psutil
 
 from .._errors import InputError
 from .._version import __version__
-from .cards import Card, try_cards
+from .gpus import Gpu, try_gpus
 
 _LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "torch")
 
@@ -26,8 +26,8 @@ def check_device(name: str) -> str:
     return name
 
 
-def usable_cards(name: str, warn: Callable[[str], None]) -> list[Card]:
-    """The one card that was named, or else every card that works; none for the CPU."""
+def usable_gpus(name: str, warn: Callable[[str], None]) -> list[Gpu]:
+    """The one GPU that was named, or else every GPU that works; none for the CPU."""
     if name == "cpu" or (name == "auto" and _is_cpu_build()):
         return []
     import torch
@@ -39,13 +39,12 @@ def usable_cards(name: str, warn: Callable[[str], None]) -> list[Card]:
             f"device {name} was asked for, but torch {torch.__version__} finds {count} CUDA "
             "devices. Use --device cpu, or install a CUDA build of torch and a driver for it"
         )
-    cards = try_cards(count) if count else []
-    cards = [cards[int(index)]] if index else cards
-    working = [card for card in cards if not card.fault]
-    for card in (card for card in cards if card.fault):
-        complaint = f"torch {torch.__version__} cannot compute on {card.name}: {card.fault}"
+    gpus = try_gpus([int(index)] if index else range(count)) if count else []
+    working = [gpu for gpu in gpus if not gpu.fault]
+    for gpu in (gpu for gpu in gpus if gpu.fault):
+        complaint = f"torch {torch.__version__} cannot compute on {gpu.name}: {gpu.fault}"
         if name != "auto" and not working:
-            raise InputError(f"{complaint}. Use --device cpu, or a build of torch for that card")
+            raise InputError(f"{complaint}. Use --device cpu, or a build of torch for that GPU")
         warn(f"warning: {complaint}. It is left out")
     return working
 
@@ -56,7 +55,7 @@ def _is_cpu_build() -> bool:
 
 
 def resolve_devices(name: str, warn: Callable[[str], None] = warnings.warn) -> list[str]:
-    return [card.name for card in usable_cards(name, warn)] or ["cpu"]
+    return [gpu.name for gpu in usable_gpus(name, warn)] or ["cpu"]
 
 
 def library_versions() -> dict[str, str]:
@@ -68,10 +67,10 @@ def hardware(devices: Sequence[str]) -> dict[str, Any]:
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     gpus = []
-    if cards := [device for device in devices if device != "cpu"]:
+    if used := [device for device in devices if device != "cpu"]:
         import torch
 
-        gpus = list(map(torch.cuda.get_device_name, cards))
+        gpus = list(map(torch.cuda.get_device_name, used))
     return {
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": models[0] if models else platform.processor(),

@@ -19,6 +19,7 @@ import psutil
 from .._sizes import size_text
 from .._steps.memory import memory_of_children
 from .._steps.messages import Fault, Outcome
+from .gpus import VISIBLE, visible_name
 from .parent import WarmParent
 
 _WATCH_SECONDS = 0.05
@@ -30,7 +31,7 @@ _KEPT_OUTPUT, _MOST_UNREAD = 2**16, 2**26
 class Process:
     def __init__(self, parent: WarmParent, device: str, abandoned: Callable[[], bool]) -> None:
         """`abandoned` is asked now and then whether a call should be broken off."""
-        self._parent, self._device, self._abandoned = parent, device, abandoned
+        self._parent, self._abandoned = parent, abandoned
         self._limits = parent.launch.limits
         # A file, since a pipe would make a fit that prints wait for whoever reads it.
         self._printed = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
@@ -39,11 +40,14 @@ class Process:
         with ours, theirs:
             self._worker = psutil.Process(parent.fork(theirs.fileno(), self._printed.fileno()))
             self._calls, self._replies = ours.makefile("wb"), ours.makefile("rb")
-        pickle.dump(parent.surroundings(), self._calls)
+        folder, environment = parent.surroundings()
+        if device != "cpu":
+            environment[VISIBLE] = visible_name(int(device.partition(":")[2]), environment)
+        pickle.dump((folder, environment), self._calls)
         self._deadline, self._closed = math.inf, False
         self._status: int | None = None
         self._breach: Outcome | None = None
-        self.calls, self.reusable = 0, False
+        self.calls, self.reusable, self.holds_gpu, self.has_failed = 0, False, False, False
 
     @property
     def alive(self) -> bool:
@@ -63,7 +67,7 @@ class Process:
         watcher = threading.Thread(target=self._watch, args=[over], daemon=True)
         watcher.start()
         try:
-            call = function, arguments, self._limits.seconds, self._device
+            call = function, arguments, self._limits.seconds
             pickle.dump(call, self._calls, pickle.HIGHEST_PROTOCOL)
             self._calls.flush()
             kind, value = pickle.load(self._replies)
@@ -84,12 +88,13 @@ class Process:
         self._read_output(echo=True)
         if kind == "raise":
             raise value
-        self.reusable = value
+        self.reusable, self.holds_gpu = value
 
     def explained(self, outcome: Outcome) -> Outcome:
         """A failure's log starts with the end of what the worker has printed in this call."""
         if not outcome.failed:
             return outcome
+        self.has_failed = True
         self._read_output(echo=self.alive)
         return replace(outcome, log=self._output.decode(errors="replace") + outcome.log)
 

@@ -14,7 +14,7 @@ from .crew import Crew, Worker
 
 def run_job(crew: Crew, job: Job, graph: bytes) -> JobResult:
     """A method and a task never share a process, so neither can disturb the other."""
-    context = Context(job.seed, crew.device, job.settings.threads)
+    context = Context(job.seed, crew.workers_device, job.settings.threads)
     made, count = _fit_all(crew, job, graph, context)
     fits: dict[str, Fit | Outcome] = {**job.cached, **made}
     outcomes: dict[str, Outcome] = {}
@@ -33,8 +33,6 @@ def run_job(crew: Crew, job: Job, graph: bytes) -> JobResult:
             outcome = outcomes[request.key]
             used = {**outcome.used, "method": fit.usage}
             outcomes[request.key] = replace(outcome, notes=fit.notes, used=used)
-    if crew.device != "cpu" and any(outcome.failed for outcome in outcomes.values()):
-        crew.close()  # some CUDA errors fail every later call of a process
     wanted = {r.fit.key for r in job.requests if r.fit and r.fit.worth_caching}
     kept = {
         key: fit

@@ -95,22 +95,21 @@ def _serve_calls(observer: Observer, journal: str, channel: int, output: int) ->
 
 
 def _answer(observer: Observer, calls: BinaryIO, replies: BinaryIO) -> None:
-    function, arguments, seconds, device = pickle.load(calls)
-    if device != "cpu":
-        import torch
+    import torch
 
-        torch.cuda.set_device(device)
+    function, arguments, seconds = pickle.load(calls)
     before = None
     for value in function(*arguments):
         before = before or _settings()  # as the plugin's import left them
         _send(replies, "yield", value)
         if seconds:  # so that the log of a timeout says where it hung
             faulthandler.dump_traceback_later(seconds)
-    if device != "cpu":
-        torch.cuda.empty_cache()  # other workers share the card
+    if holds_gpu := torch.cuda.is_initialized():
+        torch.cuda.empty_cache()  # other workers share the GPU
     # A file that was read might stay in memory, and be used unseen by the next call.
     has_read = observer.usage().of_kinds("file", "listing", "exists")
-    _send(replies, "return", _settings() == before and not has_read and not has_children())
+    reusable = _settings() == before and not has_read and not has_children()
+    _send(replies, "return", (reusable, holds_gpu))
 
 
 def _settings() -> list[Any]:

@@ -7,7 +7,7 @@ plugin can be listed and a suite checked without it.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ._network import Network, Objective
+from ._network import Network, Objective, Replayable
 from ._trained import Trained
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ __all__ = [
     "Network",
     "Objective",
     "PReLU",
+    "Replayable",
     "SAGEConv",
     "SparseMatrix",
     "Stack",

@@ -12,6 +12,21 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
+class Replayable:
+    """Marks a loss whose every call does the same operations on tensors of the same shapes.
+
+    A GPU then records one training step and replays it, without calling the loss again. So it may
+    draw from torch's generator on the device, but not from NumPy's, and may not count epochs or
+    read a tensor's value. A `validation` needs the mark too.
+    """
+
+    loss: Callable[[], "Tensor"]
+
+    def __call__(self) -> "Tensor":
+        return self.loss()
+
+
+@dataclass(frozen=True, eq=False)
 class Objective:
     """A further loss, with an Adam of its own. It takes a step after each `every` epochs."""
 

@@ -7,7 +7,7 @@ from functools import partial
 from .._errors import describe
 from .._plugin import Plugin
 from .._plugin_files import at_home
-from .._workers.device import check_device, limited_threads, usable_cards
+from .._workers.device import check_device, limited_threads, usable_gpus
 from ..dataset import Dataset
 from ..method import Method
 from ..task import Task
@@ -47,7 +47,7 @@ def check(plugin: Plugin, device: str = "auto") -> list[Finding]:
         raise TypeError(f"expected an instance of a method, task or dataset, not {plugin!r}")
     if not isinstance(plugin, Dataset):
         on_card = _methods.on_card if isinstance(plugin, Method) else _tasks.on_card
-        for card in usable_cards(check_device(device), warnings.warn)[:1]:
+        for card in usable_gpus(check_device(device), warnings.warn)[:1]:
             checks = checks | {
                 f"works on {card.name}": (partial(on_card, device=card.name), _PLACE)
             }

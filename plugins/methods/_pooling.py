@@ -66,4 +66,4 @@ class Pooling(nn.Trained):
             h = encode()
             return benchkit.Embedding(h.numpy(force=True), [head(h).argmax(1).numpy(force=True)])
 
-        return nn.Network(model.to(device), lambda: loss(head(encode())), output)
+        return nn.Network(model.to(device), nn.Replayable(lambda: loss(head(encode()))), output)

@@ -65,7 +65,7 @@ class Classifier(nn.Trained, benchkit.Supervised):
 
         def on(nodes: np.ndarray, flags: np.ndarray, measure: Criterion) -> Callable[[], "Tensor"]:
             rows, truth = torch.tensor(nodes, device=device), nn.to_device(flags, device)
-            return lambda: measure(scores().index_select(0, rows), truth)
+            return nn.Replayable(lambda: measure(scores().index_select(0, rows), truth))
 
         held_out = labels.validation, labels.validation_flags, self.judge(labels, loss)
         return nn.Network(

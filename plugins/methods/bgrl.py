@@ -86,7 +86,7 @@ class BGRL(TwoViews):
 
         return nn.Network(
             ModuleDict({"encoder": encoder, "predictor": predictor}).to(device),
-            loss,
+            loss if self.annealed else nn.Replayable(loss),  # `follow` would count the epochs
             lambda: benchkit.Embedding(encoder(x, adjacency).numpy(force=True)),
             schedule=self.rate if self.annealed else None,
         )

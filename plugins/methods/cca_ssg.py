@@ -61,7 +61,7 @@ class CCASSG(nn.Trained):
 
         return nn.Network(
             model,
-            lambda: self.loss(view(), view()),
+            nn.Replayable(lambda: self.loss(view(), view())),
             lambda: benchkit.Embedding(model(x, adjacency).numpy(force=True)),
         )
 

@@ -45,7 +45,9 @@ class DeepGraphInfomax(nn.Trained):
         features = scale_rows(graph.features, self.feature_norm)
         model = infomax(self.convolutions)(graph.adjacency, features, self.dim, context.device)
         return nn.Network(
-            model, model.loss, lambda: benchkit.Embedding(scale_rows(model().numpy(force=True)))
+            model,
+            nn.Replayable(model.loss),
+            lambda: benchkit.Embedding(scale_rows(model().numpy(force=True))),
         )
 
 

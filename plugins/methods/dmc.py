@@ -98,7 +98,7 @@ class DeepMinCut(nn.Trained):
             logits = np.vstack([encoder(nodes).numpy(force=True) for nodes in chunks])
             return benchkit.Embedding(logits, communities=[logits.argmax(axis=1)])
 
-        return nn.Network(encoder, loss, output)
+        return nn.Network(encoder, nn.Replayable(loss) if whole else loss, output)
 
 
 @benchkit.hookimpl

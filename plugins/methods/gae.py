@@ -47,7 +47,7 @@ class GraphAutoEncoder(nn.Trained):
         )
         restart(encoder)
         model = ModuleDict({"encoder": encoder}).to(context.device)  # named as in saved models
-        return nn.Network(model, encoder.loss, encoder.output)
+        return nn.Network(model, nn.Replayable(encoder.loss), encoder.output)
 
 
 class VariationalAutoEncoder(GraphAutoEncoder):

@@ -54,7 +54,7 @@ class GAP(nn.Trained):
             logits = encoder().numpy(force=True)
             return benchkit.Embedding(logits, [logits.argmax(axis=1)])
 
-        return nn.Network(encoder, loss, output)
+        return nn.Network(encoder, nn.Replayable(loss), output)
 
 
 @benchkit.hookimpl

@@ -78,7 +78,7 @@ class GraphInfoClust(nn.Trained):
                 scale_rows(vectors.numpy(force=True)), [memberships.argmax(1).numpy(force=True)]
             )
 
-        return nn.Network(model, lambda: self.loss(model, start), output)
+        return nn.Network(model, nn.Replayable(lambda: self.loss(model, start)), output)
 
 
 @benchkit.hookimpl

@@ -81,7 +81,7 @@ class GMI(nn.Trained):
 
         return nn.Network(
             torch.nn.ModuleList([*layers, own, near, activation]),
-            loss,
+            nn.Replayable(loss),
             lambda: benchkit.Embedding(encode()[0].numpy(force=True)),
         )
 

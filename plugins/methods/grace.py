@@ -52,7 +52,7 @@ class GRACE(TwoViews):
 
         return nn.Network(
             ModuleDict({"encoder": encoder, "projector": projector}).to(device),
-            loss,
+            nn.Replayable(loss),
             lambda: benchkit.Embedding(encoder(x, adjacency).relu().numpy(force=True)),
         )
 

@@ -72,7 +72,7 @@ class GraphMAE(nn.Trained):
 
         return nn.Network(
             model,
-            loss,
+            nn.Replayable(loss),
             lambda: benchkit.Embedding(model.encode(x, adjacency).numpy(force=True)),
             schedule=(lambda epoch: cosine(epoch / self.epochs)) if self.annealed else None,
         )

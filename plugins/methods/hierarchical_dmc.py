@@ -96,7 +96,7 @@ class HierarchicalMinCut(nn.Trained):
             parents = (level.argmax(axis=1) for level in levels)
             return benchkit.Embedding(levels[0], list(accumulate(parents, lambda c, up: up[c])))
 
-        return nn.Network(encoders, loss, output)
+        return nn.Network(encoders, nn.Replayable(loss), output)
 
 
 @benchkit.hookimpl

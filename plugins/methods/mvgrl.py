@@ -67,7 +67,7 @@ class MVGRL(nn.Trained):
             return benchkit.Embedding((first + second).numpy(force=True))
 
         model = torch.nn.ModuleList([*views, discriminator])
-        return nn.Network(model, loss, output)
+        return nn.Network(model, nn.Replayable(loss), output)
 
 
 @benchkit.hookimpl

@@ -7,16 +7,20 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 from benchkit import InputError
+from benchkit._cluster.bundle import public_versions
+from benchkit._workers.gpus import Gpu
 
 from . import plugin_files
 from .conftest import COMMAND, gone, numbers, rows, run, wait_for, write_suite
 
 distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
+remote = pytest.importorskip("benchkit._cluster.remote")
 
 TRAVELLER = """
 import os, time
@@ -155,9 +159,9 @@ def test_each_gpu_worker_takes_a_card_of_its_own():
     """With stand-ins for two cards."""
     code = """
 from benchkit._cluster import remote
-remote._visible_cards = lambda: [("4", "first"), ("7", "second")]
+remote._visible_gpus = lambda: ["first", "second"]
 try:
-    print(remote.own_card()[0], remote.own_card()[0], flush=True)
+    print(remote.own_gpu()[0], remote.own_gpu()[0], flush=True)
 except ValueError as error:
     print(error, flush=True)
 input()
@@ -170,5 +174,15 @@ input()
     said = sorted(worker.stdout.readline().strip() for worker in workers)
     for worker in workers:
         worker.communicate("\n")
-    assert said[:2] == ["4 4", "7 7"]
-    assert "Start one GPU worker for each card" in said[2]
+    assert said[:2] == ["0 0", "1 1"]
+    assert "Start one such worker for each GPU" in said[2]
+
+
+@pytest.mark.parametrize(("exclusive", "kept"), [(True, 0), (False, 1)])
+def test_no_worker_waits_on_a_gpu_in_exclusive_mode(exclusive, kept, monkeypatch):
+    gpu = Gpu("cuda:1", "", exclusive, 2**34)
+    monkeypatch.setattr(remote, "_tried_gpu", lambda: gpu)
+    monkeypatch.setattr(remote, "get_worker", lambda: Mock(local_directory="."))
+    crew = remote._Station(Mock(versions=public_versions()), "cuda")._crew
+    crew._idle.keep("fit x", process := Mock(holds_gpu=True))
+    assert (crew.device, process.close.call_count) == ("cuda:1", 1 - kept)

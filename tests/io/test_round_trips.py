@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from pathlib import Path
 
-import igraph
 import networkx as nx
 import numpy as np
 import pytest
@@ -16,6 +15,8 @@ from benchkit import InputError
 from benchkit.io import GraphFile
 
 from ..helpers import edges_by_id
+
+igraph = pytest.importorskip("igraph")
 
 GRAPHS = 12  # for each writer
 WEIGHTS = [[1], [1, 2, 3], [0.5, 1e-05, 3e06, -2.5, 1234.5, 7]]

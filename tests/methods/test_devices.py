@@ -55,9 +55,7 @@ NETWORKS = [name for name, cls in METHODS.items() if issubclass(cls, nn.Trained)
 
 @pytest.mark.parametrize("sparse_features", [True, False])
 @pytest.mark.parametrize("name", sorted({*TRAINED, *NETWORKS}))
-def test_a_step_stays_on_the_device_and_never_waits_for_it(name, sparse_features, monkeypatch):
-    adam = torch.optim.Adam  # whose fused form exists for real devices only
-    monkeypatch.setattr(torch.optim, "Adam", lambda parameters, lr, fused: adam(parameters, lr))
+def test_a_step_stays_on_the_device_and_never_waits_for_it(name, sparse_features):
     graph = random_graph(sparse_features=sparse_features)
     chosen = TRAINED.get(name) or small(name, **{"steps": 1} if name == "argva" else {})
     network = chosen.network(graph, Context(device="meta", labels=labels_of(graph)))

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from bs4 import BeautifulSoup
+import pytest
 
 from benchkit._report.labels import shortened_apart
 
 from ..helpers import command
 from .folders import graph, run, table, told
+
+BeautifulSoup = pytest.importorskip("bs4").BeautifulSoup
 
 
 def opening():

@@ -4,13 +4,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from bs4 import BeautifulSoup
-from markdown_it import MarkdownIt
 
 import benchkit
 
 from ..helpers import command
 from .folders import HOSTILE, graph, run, table, told
+
+BeautifulSoup = pytest.importorskip("bs4").BeautifulSoup
+MarkdownIt = pytest.importorskip("markdown_it").MarkdownIt
 
 
 def test_tables_show_intervals_leaders_budgets_ranks_and_what_is_missing():

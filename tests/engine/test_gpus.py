@@ -1,6 +1,8 @@
 """How jobs are spread over cards, with stand-ins for the cards and the workers."""
 
 import json
+import os
+import sys
 import threading
 from concurrent.futures import Future
 from types import MappingProxyType
@@ -9,15 +11,17 @@ from unittest.mock import Mock
 import pytest
 import torch
 
-from benchkit import InputError, Method, Problem, Score, Task
+import benchkit
+from benchkit import InputError, Method, Problem, Score, Task, nn
 from benchkit._api import running
 from benchkit._steps.messages import JobResult, Outcome
 from benchkit._workers import pool
 from benchkit._workers.crew import ForkedCrew
 from benchkit._workers.device import resolve_devices
+from benchkit._workers.idle import IdleWorkers
 from benchkit.testing import check
 
-from .conftest import rows, run, write_suite
+from .conftest import SMALL, rows
 
 CARDS = ["cuda:0", "cuda:1"]
 
@@ -25,20 +29,23 @@ CARDS = ["cuda:0", "cuda:1"]
 @pytest.fixture
 def machine(monkeypatch):
     """Two cards, with what trying them and nvidia-smi would print."""
-    said = {"trial": [["a-1", ""], ["b-2", ""]], "modes": "GPU-a-1, Default\nGPU-b-2, Default"}
+    trial = [["a-1", "", 2**34], ["b-2", "", 2**34]]
+    said = {"trial": trial, "modes": "GPU-a-1, Default\nGPU-b-2, Default"}
 
     def output_of(command):
-        return said["modes"] if command[0] == "nvidia-smi" else json.dumps(said["trial"])
+        if command[0] == "nvidia-smi":
+            return said["modes"]
+        return json.dumps([trial[int(index)] for index in command[3:]])
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr("benchkit._workers.cards._output_of", output_of)
+    monkeypatch.setattr("benchkit._workers.gpus._output_of", output_of)
     monkeypatch.setattr(pool, "hardware", len)
     return said
 
 
 def test_a_card_without_kernels_is_left_out_or_refused(machine):
-    machine["trial"][0] = ["", "no kernel image is available"]
+    machine["trial"][0] = ["", "no kernel image is available", 0]
     with pytest.warns(UserWarning, match="cuda:0: no kernel image"):
         assert resolve_devices("auto") == ["cuda:1"]
     with pytest.raises(InputError, match="cannot compute on cuda:0"):
@@ -134,14 +141,84 @@ def test_jobs_share_cards_and_go_to_the_least_busy(monkeypatch):
 def test_a_full_card_is_recorded_as_out_of_memory():
     assert Outcome.from_error(torch.OutOfMemoryError("full")).status == "oom"
     assert Outcome.from_error(RuntimeError("CUBLAS_STATUS_ALLOC_FAILED")).status == "oom"
+    assert Outcome.from_error(torch.AcceleratorError("CUDA error: out of memory")).status == "oom"
+    assert Outcome.from_error(torch.AcceleratorError("CUDA error: misaligned")).status == "error"
     with pytest.raises(RuntimeError) as refusal:
         torch.empty(2**50)
     assert Outcome.from_error(refusal.value).status == "oom"
 
 
+def test_slots_share_their_workers_and_only_those_on_the_gpu_count_against_it():
+    idle = IdleWorkers(slots=4, most_on_gpu=2)
+    workers = {name: Mock(holds_gpu=name.isupper()) for name in "aAbBcC"}
+    for name, process in workers.items():
+        idle.keep(f"fit {name}", process)
+    assert [name for name, process in workers.items() if process.close.called] == ["B"]
+    assert [idle.take("fit A"), idle.take("fit A")] == [workers["A"], None]
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="its GPUs are stand-ins")
+def test_a_worker_sees_its_own_gpu_alone_and_is_used_again_by_any_slot(machine, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    monkeypatch.setattr(pool, "hardware", lambda _: {})
+
+    def telling(graph, context):
+        assert context.device == "cuda:0"
+        seen = int(os.environ["CUDA_VISIBLE_DEVICES"])
+        context.log(seen=seen, pid=os.getpid(), started=torch.cuda.is_initialized())
+        return graph.features
+
+    found = benchkit.evaluate(telling, SMALL, "clustering", seeds=6, device="cuda:1", jobs=2)
+    logs = [json.loads(log) for log in rows(found, "nmi").log["telling"]]
+    assert {(log["seen"], log["started"]) for log in logs} == {(7, False)}
+    assert len({log["pid"] for log in logs}) <= 2
+
+
+@pytest.mark.cold
+def test_training_in_plain_torch_does_not_import_its_compiler(portable):
+    def trained(graph, context):
+        line = torch.nn.Linear(1, 1)
+        output = benchkit.Embedding(graph.features)
+        nn.train(line, lambda: line.weight.sum(), lambda: output, context, epochs=2, lr=0.1)
+        context.log(imported="torch._dynamo" in sys.modules)
+        return output
+
+    found = benchkit.evaluate(trained, SMALL, "clustering", seeds=1, device="cpu", jobs=1)
+    assert not json.loads(rows(found, "nmi").log["trained"])["imported"]
+
+
 @pytest.mark.gpu
-def test_a_run_on_a_card_records_its_memory():
-    write_suite([{"name": "dgi", "epochs": 5}])
-    found = rows(run(device="cuda"))
-    assert found.status["dgi"] == "ok"
-    assert found.peak_gpu_mb["dgi"] >= 1
+def test_a_run_records_the_memory_of_the_fits_own_tensors():
+    def holding(graph, context):
+        weight = torch.ones(64, 64, device=context.device, requires_grad=True)
+        held = torch.ones(2**20 * 10, dtype=torch.uint8, device=context.device)
+        (weight @ weight).sum().backward()
+        return graph.features * held[0].item()
+
+    def idling(graph, context):
+        context.log(started=torch.cuda.is_initialized())
+        return graph.features
+
+    methods = [holding, idling, {"name": "dgi", "epochs": 20, "dim": 8}]
+    results = benchkit.evaluate(methods, SMALL, "clustering", seeds=2, device="cuda", jobs=1)
+    found = rows(results, "nmi")
+    holder, idler, dgi = (found.loc[name] for name in ("holding", "idling", "dgi"))
+    assert holder.peak_gpu_mb.tolist() == pytest.approx([10, 10], abs=0.5)
+    assert (holder.peak_memory_mb < 100).all(), "CUDA's start is not the fit's"
+    assert all(0 < size < 5 for size in dgi.peak_gpu_mb)
+    assert idler.peak_gpu_mb.isna().all()
+    assert not any(json.loads(log)["started"] for log in idler.log)
+
+
+@pytest.mark.gpu
+def test_a_fit_that_fills_or_breaks_the_gpu_costs_its_own_cell():
+    def moody(graph, context):
+        x = torch.ones(2, device=context.device)
+        if context.seed == 0:
+            x.new_empty(2**45)
+        if context.seed == 2:
+            x[torch.tensor([5], device=context.device)].item()  # after which CUDA refuses all work
+        return graph.features * x[0].item()
+
+    results = benchkit.evaluate(moody, SMALL, "clustering", seeds=4, device="cuda", jobs=1)
+    assert rows(results, "nmi").status["moody"].tolist() == ["oom", "ok", "error", "ok"]
