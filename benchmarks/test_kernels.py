@@ -40,7 +40,7 @@ def operations(graph):
     optimizer = cache(lambda compiled: Adam(model, 0.01, 0))
 
     def adam():
-        optimizer(kernels_wanted()).descend(torch.zeros((), requires_grad=True), 1)
+        optimizer(kernels_wanted()).descend(torch.zeros((), requires_grad=True))
 
     model.loss().backward()
     differentiable = {

@@ -71,6 +71,8 @@ class Runs:
             if not name.isalnum():
                 raise not_ours(folder / "run.json")
             self._packed[name] = (folder / _file_name(name)).read_bytes()
+            if hash_of(self._packed[name]) != name:
+                raise not_ours(folder / _file_name(name))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (run | {"suite": self._suite(run["suite"])} for run in self.listed.values())
@@ -88,8 +90,8 @@ class Runs:
     def add(self, run: Mapping[str, Any]) -> None:
         """In the place of any run with its id."""
         text = json.dumps(run["suite"], separators=(",", ":"), default=str).encode()
-        name = hash_of(text)
-        self._packed.setdefault(name, gzip.compress(text, mtime=0))
+        packed = gzip.compress(text, mtime=0)
+        self._packed[name := hash_of(packed)] = packed
         self.listed[run["id"]] = json.loads(json.dumps({**run, "suite": name}, default=str))
 
     def take(self, other: "Runs", ids: set[str]) -> None:

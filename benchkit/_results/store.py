@@ -160,9 +160,9 @@ class Store:
         """
         if not (self.directory / manifest.FILE).exists() and not self.is_of_older_format:
             self._write(Manifest([], [], {}, []))  # parts without it would pass for damage
-        if last or len(self._slices) >= _MOST_SLICES:
+        if merging := last or len(self._slices) >= _MOST_SLICES:
             self._drop_slices()
-        self._seal(as_slice=not last)
+        self._seal(as_slice=not merging)
         files = self.files()
         for name, content in files.items():
             if not (self.directory / name).exists():

@@ -24,7 +24,7 @@ SEVERAL_LABELS = {"classes": 3, "multi_label": True, "unlabelled": 0}
 def cases(tmp_path):
     if not CASES.is_dir():
         pytest.skip("needs the reported files, in a folder shared/cases beside the checkout")
-    for file in CASES.iterdir():
+    for file in filter(Path.is_file, CASES.iterdir()):
         shutil.copyfile(file, tmp_path / file.name)
 
 

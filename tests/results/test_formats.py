@@ -84,8 +84,13 @@ def test_report_opens_it_and_changes_no_stored_file(version):
 @pytest.mark.parametrize("new", VERSIONS)
 @pytest.mark.parametrize("base", VERSIONS)
 def test_compare_opens_it(base, new):
-    said = command(f"compare {copy_of(base, 'a')} {copy_of(new, 'b')} --method spectral")
-    assert "passed\n\nok: 6, skipped: 1." in said
+    lacks_a_metric = base >= 4 > new  # classification has had `ap` since
+    both = f"{copy_of(base, 'a')} {copy_of(new, 'b')}"
+    said = command(f"compare {both} --method spectral", int(lacks_a_metric))
+    if lacks_a_metric:
+        assert "ok: 6, skipped: 1, missing: 1." in said
+    else:
+        assert f"passed\n\nok: {6 + (base >= 4)}, skipped: 1." in said
 
 
 @pytest.mark.parametrize(
