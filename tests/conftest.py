@@ -10,6 +10,7 @@ from hypothesis import settings
 from benchkit._api import running
 from benchkit._report import gallery
 from benchkit._workers.parent import warm_parent
+from benchkit.nn import _ops
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -84,13 +85,21 @@ def portable(monkeypatch):
     monkeypatch.setenv("BENCHKIT_KERNELS", "0")
 
 
-@pytest.fixture(
-    params=["compiled", "threads", "portable", pytest.param("cuda", marks=pytest.mark.gpu)]
-)
+@pytest.fixture
+def interpreted(monkeypatch):
+    """Send CPU tensors through the GPU's kernels, in Triton's interpreter."""
+    monkeypatch.setattr(_ops, "has_kernels", lambda x: False)
+    monkeypatch.setattr(_ops, "_triton_works", lambda device: device.type == "cpu")
+
+
+WAYS = ["compiled", "threads", "portable", pytest.param("cuda", marks=pytest.mark.gpu)]
+
+
+@pytest.fixture(params=["interpreted"] if os.environ.get("TRITON_INTERPRET") else WAYS)
 def device(request):
     """Each way in which an operation can be computed."""
-    if request.param == "portable":
-        request.getfixturevalue("portable")
+    if request.param in ("portable", "interpreted"):
+        request.getfixturevalue(request.param)
     if request.param == "threads":
         torch.set_num_threads(2)
     return "cuda" if request.param == "cuda" else "cpu"

@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 from numba.core import event
 
+from ..nn import _compiling
 from .gpu_meter import GpuMeter
 from .memory import has_children, memory_of_children, release_freed_memory
 
@@ -55,7 +56,7 @@ class Meter(event.Listener):
         sys.meta_path.insert(0, self)
         self._start = time.perf_counter()
         try:
-            with event.install_listener("numba:compiler_lock", self):
+            with event.install_listener(_compiling.EVENT, self):
                 yield
         finally:
             with suppress(ValueError):

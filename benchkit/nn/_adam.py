@@ -24,7 +24,12 @@ class Adam:
         else:
             self._states = {p: _new_state(p) for p in self._parameters}
         first = self._parameters[0]
-        self._lr_on_gpu = first.new_full((), lr, dtype=torch.float32) if first.is_cuda else None
+        self._has_gpu_kernel = all(
+            _as_stored(p, p).is_contiguous() and _ops.has_gpu_kernels(_as_stored(p, p).view(-1))
+            for p in self._parameters
+        )
+        on_gpu = first.is_cuda or self._has_gpu_kernel
+        self._lr_on_gpu = first.new_full((), lr, dtype=torch.float32) if on_gpu else None
 
     def scale_rate(self, factor: float) -> None:
         self._lr = float(self._full_lr * factor)
@@ -32,9 +37,13 @@ class Adam:
             self._lr_on_gpu.fill_(self._lr)
 
     def descend(self, loss: Tensor) -> None:
-        loss.backward()
+        # In this thread, where a fit's stopwatch sees what it compiles.
+        with torch.autograd.set_multithreading_enabled(False):
+            loss.backward()
         if self.compiled:
             self._update_compiled()
+        elif self._has_gpu_kernel:
+            self._update_on_gpu()
         else:
             self._update_with_torch()
 
@@ -52,6 +61,17 @@ class Adam:
                 if self._decay:
                     grad = grad + np.float32(self._decay) * x
                 adam.update(x, grad, *self._moments[i], self._lr, self._steps[i])
+
+    def _update_on_gpu(self) -> None:
+        from ._gpu.adam import update
+
+        assert self._lr_on_gpu is not None
+        grads = {p: p.grad for p in self._parameters if p.grad is not None}
+        if grads:
+            torch._foreach_add_([self._states[p][-1] for p in grads], 1)
+        for p, grad in grads.items():
+            as_stored = _as_stored(grad, p).contiguous()
+            update(p, as_stored, self._states[p], self._lr_on_gpu, self._decay)
 
     @torch.no_grad()
     def _update_with_torch(self) -> None:

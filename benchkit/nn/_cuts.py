@@ -37,6 +37,10 @@ class Cuts:
             raise ValueError(f"{len(logits)} rows of logits for {len(self._degrees)} nodes")
         if hard and _ops.has_kernels(logits):
             return _HardSample.apply(self, logits, temperature)
+        if _ops.has_gpu_kernels(logits):
+            from ._gpu.cuts import Sample
+
+            return Sample.apply(logits, self._symmetric._times, self._degrees, temperature, hard)
         p = _ops.gumbel_softmax(logits, temperature)
         if hard:
             one_hot = torch.zeros_like(p).scatter_(1, p.argmax(1, keepdim=True), 1)

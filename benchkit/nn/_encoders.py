@@ -7,7 +7,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from ._ops import sent
+from ._ops import permutation, sent
 from ._sparse import SparseMatrix, normalized_adjacency, to_device
 
 _SPARSE_BELOW = 0.25  # share of non-zero features under which the sparse product wins
@@ -56,8 +56,8 @@ class GCN(torch.nn.Module):
     def with_shuffled(self) -> tuple[Tensor, Tensor]:
         """The outputs for X, and for X with its rows freshly shuffled."""
         projected = self._features @ self.weight
-        order = torch.randperm(len(projected), device=projected.device)
-        return self._propagate.with_shuffled(projected, self.bias, order)
+        order = permutation(len(projected), projected.device)
+        return self._propagate._with_shuffled(projected, self.bias, order, trusted=True)
 
 
 def _rows(matrix: Tensor, nodes: np.ndarray) -> Tensor:

@@ -38,18 +38,35 @@ class Infomax(torch.nn.Module):
 
     def global_loss(self, real: Tensor, fake: Tensor) -> Tensor:
         """Tell H from H̃ by hᵀWs, where s = σ(mean H) summarises the graph."""
+        if self._has_gpu_kernels(real, fake):
+            from ._gpu.infomax import GlobalLoss
+
+            return GlobalLoss.apply(real, fake, None, self.discriminator)
         direction = self.discriminator @ _summary(real)
         return contrast(real @ direction, fake @ direction)
 
     def local_loss(self, real: Tensor, fake: Tensor, centres: Tensor) -> Tensor:
         """Tell H from H̃ by hᵢ · σ(cᵢ), where `centres` has a row cᵢ for each node."""
+        if self._has_gpu_kernels(real, fake, centres):
+            from ._gpu.infomax import LocalLoss
+
+            return LocalLoss.apply(real, fake, centres)
         summaries = centres.sigmoid()
         return contrast((real * summaries).sum(1), (fake * summaries).sum(1))
 
     def loss(self) -> Tensor:
-        """`global_loss(*real_and_fake())`; on a CPU, without ever storing H and H̃."""
-        view = *self.convolution.with_shuffled(), self.slope
-        return contrast(*summary_scores([view], self.discriminator))
+        """`global_loss(*real_and_fake())`; with kernels, without ever storing H and H̃."""
+        real, fake = self.convolution.with_shuffled()
+        if self.slope.shape == (1,) and self._has_gpu_kernels(real, fake):
+            from ._gpu.infomax import GlobalLoss
+
+            return GlobalLoss.apply(real, fake, self.slope, self.discriminator)
+        return contrast(*summary_scores([(real, fake, self.slope)], self.discriminator))
+
+    def _has_gpu_kernels(self, *matrices: Tensor) -> bool:
+        shape = len(matrices[0]), len(self.discriminator)
+        alike = all(x.shape == shape for x in matrices)
+        return alike and _ops.has_gpu_kernels(*matrices, self.discriminator)
 
 
 def contrast(real: Tensor, fake: Tensor) -> Tensor:

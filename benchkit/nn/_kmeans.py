@@ -38,6 +38,11 @@ def own_centres(points: Tensor, start: Tensor, beta: float, steps: int) -> Tenso
     """rμ of `soft_kmeans`: for each point, the centres weighted by its memberships."""
     if _ops.has_kernels(points):
         return _OwnCentres.apply(points, start, beta, steps)
+    if _ops.has_gpu_kernels(points, start) and points.shape[1:] == start.shape[1:]:
+        from ._gpu import kmeans as on_gpu
+
+        if on_gpu.takes(start):
+            return on_gpu.OwnCentres.apply(points, start, float(beta), steps)
     return torch.matmul(*soft_kmeans(points, start, beta, steps))
 
 

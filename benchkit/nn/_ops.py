@@ -1,18 +1,60 @@
-"""Operations on matrices that use a compiled kernel on the CPU and plain torch elsewhere."""
+"""Operations on matrices that use a compiled kernel where there is one, and else plain torch."""
 
+import warnings
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from .._errors import describe
+from ._compiling import compiling
 from ._cpu import rows
 from ._switch import kernels_wanted
+
+_AMPERE = 8, 0  # the oldest GPUs that Triton supports
+_WIDEST = 2048
+_MOST_RANKED = 8192  # the work of ranking keys by counting is the square of this
 
 
 def has_kernels(x: Tensor) -> bool:
     return x.is_cpu and x.dtype == torch.float32 and kernels_wanted()
+
+
+def has_gpu_kernels(*tensors: Tensor) -> bool:
+    """A kernel holds whole rows of a matrix, so they must not be too long."""
+    if not kernels_wanted() or not all(_triton_works(x.device) for x in tensors):
+        return False
+    narrow = all(x.shape[1] <= _WIDEST for x in tensors if x.ndim == 2)
+    return narrow and all(x.dtype == torch.float32 and x.numel() for x in tensors)
+
+
+@cache
+def _triton_works(device: torch.device) -> bool:
+    if device.type != "cuda" or torch.cuda.get_device_capability(device) < _AMPERE:
+        return False
+    try:
+        with compiling():
+            from ._gpu.launching import totals
+
+        totals(torch.ones(1, 1, dtype=torch.float32, device=device))
+    except torch.OutOfMemoryError:
+        raise
+    except Exception as error:  # it needs a C compiler and Python's headers, for one
+        warnings.warn(f"Triton does not work, so fits are slower: {describe(error)}", stacklevel=1)
+        return False
+    return True
+
+
+def permutation(count: int, device: torch.device) -> Tensor:
+    """Drawn from torch's generator."""
+    if count <= _MOST_RANKED and count and kernels_wanted() and _triton_works(device):
+        from ._gpu import shuffle
+
+        return shuffle.permutation(count, device)
+    return torch.randperm(count, device=device)
 
 
 def array(x: Tensor) -> np.ndarray:
@@ -46,11 +88,15 @@ def gumbel_softmax(logits: Tensor, temperature: float = 1.0) -> Tensor:
 
 
 def prelu(x: Tensor, slope: Tensor) -> Tensor:
+    if x.ndim == 2 and slope.shape == (1,) and has_gpu_kernels(x, slope):
+        from ._gpu.rows import PReLU
+
+        return PReLU.apply(x, slope)
     return _PReLU.apply(x, slope) if has_kernels(x) else torch.prelu(x, slope)
 
 
 class PReLU(torch.nn.PReLU):
-    """torch's, with a much faster gradient on the CPU if there is one slope."""
+    """torch's, with a much faster gradient if there is one slope."""
 
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim == 2 and self.num_parameters == 1:

@@ -10,6 +10,7 @@ from torch import Tensor
 from ._cpu.sparse import PACKED_WIDTH
 from ._ops import sent
 
+_PIECE = 64  # in a GPU kernel, the most entries that one warp adds up
 _BAG = 256  # on a GPU, the most entries that one thread adds up
 
 # Dense rows whose packed strip fits the first-level cache, and the second-level one.
@@ -90,6 +91,30 @@ class Pattern:
             (sent(indices, self.device), sent(offsets.astype(indices.dtype), self.device))
             for indices, offsets in [*levels, (indices, offsets)]
         ]
+
+    @cached_property
+    def device_columns(self) -> Tensor:
+        return sent(self.columns, self.device)
+
+    @cached_property
+    def pieces(self) -> list[tuple[Tensor, int]]:
+        """For the GPU: levels of (start, end, target), each with its count of partial sums.
+
+        A short row is one piece, whose target is that row. The pieces of a long one have the
+        targets −1, −2, ... among the partial sums, which the next level adds up in the same way.
+        """
+        levels, rows, offsets = [], np.arange(self.shape[0]), self.offsets.astype(np.int64)
+        while len(rows):
+            counts = np.maximum(1, -(-np.diff(offsets) // _PIECE))
+            numbers = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+            starts = offsets[:-1].repeat(counts) + _PIECE * numbers
+            ends = np.minimum(starts + _PIECE, offsets[1:].repeat(counts))
+            is_partial = (counts > 1).repeat(counts)
+            targets = np.where(is_partial, -is_partial.cumsum(), rows.repeat(counts))
+            pieces = np.stack([starts, ends, targets], axis=1).astype(self.columns.dtype)
+            levels.append((sent(pieces, self.device), int(is_partial.sum())))
+            rows, offsets = rows[counts > 1], np.r_[0, counts[counts > 1].cumsum()]
+        return levels
 
     def _numbered(self) -> sp.csr_array:
         numbers = np.arange(len(self.columns), dtype=self.columns.dtype)

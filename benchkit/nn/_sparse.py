@@ -80,11 +80,20 @@ class SparseMatrix:
 
     def with_shuffled(self, dense: Tensor, bias: Tensor, order: Tensor) -> tuple[Tensor, Tensor]:
         """`affine` of dense, and of dense[order], where `order` is a permutation."""
+        return self._with_shuffled(dense, bias, order, trusted=False)
+
+    def _with_shuffled(
+        self, dense: Tensor, bias: Tensor, order: Tensor, trusted: bool
+    ) -> tuple[Tensor, Tensor]:
         self._check(dense, bias, self.shape)
         if order.shape != dense.shape[:1]:
             raise ValueError(f"an order of {tuple(order.shape)} for {len(dense)} rows")
         if _ops.has_kernels(dense) and not self._packs(dense):
             return _PlainAndShuffled.apply(self, dense, bias, _ops.indices(order, len(dense)))
+        if self._has_gpu_kernels(dense, bias):
+            # The kernel checks no bounds. Indexing does, and without waiting for the GPU.
+            inside = order if trusted else torch.arange(len(dense), device=dense.device)[order]
+            return _PlainAndShuffledOnGpu.apply(self, dense, bias, inside)
         return self.affine(dense, bias), self.affine(dense.index_select(0, order), bias)
 
     def _product(self, dense: Tensor, bias: Tensor | None, transposed: bool) -> Tensor:
@@ -115,7 +124,15 @@ class SparseMatrix:
     def _packs(self, dense: Tensor) -> bool:
         return dense.shape[1] > _NARROW and dense.numel() > _SMALL and bool(self._pattern.panels)
 
+    def _has_gpu_kernels(self, dense: Tensor, bias: Tensor | None) -> bool:
+        others = [self.values] if bias is None else [self.values, bias]
+        return _ops.has_gpu_kernels(dense, *others)
+
     def _times(self, dense: Tensor, bias: Tensor | None = None) -> Tensor:
+        if self._has_gpu_kernels(dense, bias):
+            from ._gpu.sparse import product
+
+            return product(self._pattern, self.values, dense, bias)
         if not _ops.has_kernels(dense):
             # A weighted sum of looked-up rows is a CSR product, and faster than torch.sparse's.
             sums = dense.detach().contiguous()
@@ -162,7 +179,7 @@ class _Product(torch.autograd.Function):
         grad_dense = None
         if for_dense:
             grad_dense = (ctx.matrix if ctx.transposed else ctx.matrix._transpose)._times(grad)
-        return None, None, grad_dense, grad.sum(0) if for_bias else None
+        return None, None, grad_dense, _column_sums(grad) if for_bias else None
 
 
 class _PlainAndShuffled(torch.autograd.Function):
@@ -185,6 +202,40 @@ class _PlainAndShuffled(torch.autograd.Function):
         grad = transpose._times(plain)
         _kernel(transpose._arrays, array(shuffled), array(grad), array(grad), ctx.order)
         return None, grad, plain.sum(0) + shuffled.sum(0), None
+
+
+class _PlainAndShuffledOnGpu(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, matrix: SparseMatrix, dense: Tensor, bias: Tensor, order: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        from ._gpu.sparse import product
+
+        ctx.matrix, ctx.order = matrix, order
+        given = matrix._pattern, matrix.values, dense, bias
+        return product(*given), product(*given, gather=order)
+
+    @staticmethod
+    def backward(ctx: Any, plain: Tensor, shuffled: Tensor) -> tuple[None, Tensor, Tensor, None]:
+        from ._gpu.rows import column_sums
+        from ._gpu.sparse import product
+
+        transpose, plain, shuffled = (
+            ctx.matrix._transpose,
+            plain.contiguous(),
+            shuffled.contiguous(),
+        )
+        grad = product(transpose._pattern, transpose.values, plain)
+        product(transpose._pattern, transpose.values, shuffled, add_to=(grad, ctx.order))
+        return None, grad, column_sums(plain, shuffled), None
+
+
+def _column_sums(x: Tensor) -> Tensor:
+    if not _ops.has_gpu_kernels(x):
+        return x.sum(0)
+    from ._gpu.rows import column_sums
+
+    return column_sums(x.contiguous())
 
 
 def _kernel(

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from benchkit import Context, Graph
+from benchkit.nn._ops import permutation
 from benchkit_plugins.methods._ego import ego_nodes
 
 from .. import formulas
@@ -80,7 +81,7 @@ def test_infomax(name, dim, sparse_features, crowded, built, device, monkeypatch
     chosen = method(name, dim=dim, **options)
     inputs, loss = built(chosen, graph)
     torch.manual_seed(1)
-    order = torch.randperm(graph.num_nodes, device=device).cpu()
+    order = permutation(graph.num_nodes, torch.device(device)).cpu()
     x, wide = torch.nn.functional.normalize(dense(graph.features), p=1), in_float64(*inputs)
     start = torch.tensor(np.random.default_rng(0).random((6, dim)))
     reference = formulas.infomax_loss(

@@ -9,6 +9,7 @@ import torch
 from benchkit import Context, load_model
 from benchkit._registry import Registry
 from benchkit._steps.preparing import load_data
+from benchkit.nn._ops import permutation
 
 from .. import formulas
 from ..helpers import assert_agree, assert_close, dense, embed, in_float64, method, random_graph
@@ -52,7 +53,7 @@ def test_two_convolutions(name, device):
     a, x = dense(graph.adjacency), dense(graph.features)
     real, fake = (
         formulas.gcn(a, formulas.gcn(a, rows, theta_1, b_1).prelu(slopes), theta_2, b_2)
-        for rows in (x, x[torch.randperm(len(x), device=device).cpu()])
+        for rows in (x, x[permutation(len(x), torch.device(device)).cpu()])
     )
     summary = w @ real.mean(0).sigmoid()
     reference = formulas.cross_entropy(real @ summary, fake @ summary)

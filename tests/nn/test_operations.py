@@ -1,16 +1,18 @@
 """Each operation against plain dense torch, at widths that do and do not fill a SIMD register."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 import torch
 from scipy import stats
 
-from benchkit import nn
-from benchkit.nn._ops import prelu
+from benchkit import Context, nn
+from benchkit.nn._ops import permutation, prelu
 
 from .. import formulas
-from ..helpers import assert_agree, assert_close, dense, in_float64, random_graph
+from ..helpers import assert_agree, assert_close, dense, in_float64, load, method, random_graph
 
 WIDTHS = [1, 7, 16, 33, 100, 128]
 
@@ -131,3 +133,40 @@ def test_gcn_gives_the_same_rows_whole_or_in_part(sparse_features, device):
         wide = in_float64(*inputs)
         reference = formulas.gcn(dense(graph.adjacency), dense(graph.features), *wide)
         assert_agree(ours, inputs, reference[rows], wide)
+
+
+@pytest.mark.parametrize("count", [1, 7, 1500])
+def test_a_permutation_has_each_index_once(count, device):
+    assert permutation(count, torch.device(device)).sort().values.tolist() == list(range(count))
+
+
+def test_permutations_are_uniform(device):
+    drawn = Counter(tuple(permutation(3, torch.device(device)).tolist()) for _ in range(600))
+    assert len(drawn) == 6
+    assert stats.chisquare(list(drawn.values())).pvalue > 1e-4
+
+
+def test_a_shuffled_product_with_long_rows_and_columns(device):
+    matrix = sp.random_array((150, 150), density=0.02, rng=0).tolil()
+    matrix[3], matrix[:, 5] = 0.5, -0.25
+    inputs, order = (leaf(150, 33, device=device), leaf(33, device=device)), torch.randperm(150)
+    x, bias = wide = in_float64(*inputs)
+    ours = nn.SparseMatrix(matrix, device).with_shuffled(*inputs, order.to(device))
+    reference = [dense(matrix) @ rows + bias for rows in (x, x[order])]
+    assert_agree(torch.cat(ours), inputs, torch.cat(reference), wide)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["dmc", "dgi", "gic"])
+def test_the_gpus_kernels_where_each_program_takes_many_tiles(name, monkeypatch):
+    graph = load("sbm", communities=4, size=20_001, degree=6, mixing=0.1, features=8).graph
+    chosen = method(name, dim=64, **{"clusters": 32, "beta": 10} if name == "gic" else {})
+    network = chosen.network(graph, Context(device="cuda"))
+    found = []
+    for switch in "10":
+        monkeypatch.setenv("BENCHKIT_KERNELS", switch)
+        torch.manual_seed(1)
+        loss = network.loss()
+        found.append([loss, *torch.autograd.grad(loss, list(network.module.parameters()))])
+    for ours, plain in zip(*found, strict=True):
+        assert_close(ours, plain, 2e-3)

@@ -14,7 +14,10 @@ BREAKAGES = {
         "centres = nn.own_centres(real,",
         "fake = real\n        centres = nn.own_centres(real,",
     ),
-    "benchkit/nn/_encoders.py": ("torch.randperm(", "torch.arange("),
+    "benchkit/nn/_encoders.py": (
+        "order = permutation(",
+        "order = torch.arange(len(projected))  # (",
+    ),
 }
 
 
