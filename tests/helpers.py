@@ -48,6 +48,11 @@ def edit_rows(folder, change):
     store.save()
 
 
+def as_if_on_a_gpu(folder):
+    path = Path(folder, "run.json")
+    path.write_text(path.read_text().replace('"device": "cpu"', '"device": "cuda"'))
+
+
 def edges_by_id(graph):
     ids, entries = graph.node_ids, graph.adjacency.todok().items()
     return {(ids[a], ids[b]): weight for (a, b), weight in entries if graph.directed or a < b}

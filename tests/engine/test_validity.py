@@ -14,7 +14,7 @@ from benchkit._run.validity import Validity
 from benchkit._suite.load import load_suite
 from benchkit._usage.snapshot import Snapshot
 
-from ..helpers import command
+from ..helpers import as_if_on_a_gpu, command
 from .conftest import shell
 from .plugin_files import (
     ECHO,
@@ -48,6 +48,17 @@ def test_a_revision_keeps_rows_valid_but_never_spares_a_fit(capsys):
     assert "raise its revision" in capsys.readouterr().err
     edit("p/kept.py", "revision = 1", "revision = 2")
     assert stale(run(out="out", methods="random")) == {"kept"}
+
+
+@pytest.mark.parametrize(("shift", "warns"), [(0.04, False), (0.9, True)])
+def test_another_devices_rows_may_differ_as_their_seeds_do(shift, warns, capsys):
+    write_method("p/kept.py", "context.seed % 2 / 50 + 0", members="revision = 1")
+    write_suite(["kept"], ["p/kept.py"])
+    run(out="out", seeds=10)
+    as_if_on_a_gpu("out")
+    edit("p/kept.py", "/ 50 + 0", f"/ 50 + {shift}")
+    run(out="out", seeds=10, quiet=False)
+    assert ("raise its revision" in capsys.readouterr().err) == warns
 
 
 def test_a_revision_is_not_inherited_and_vouches_for_no_file():

@@ -10,7 +10,7 @@ import yaml
 import benchkit
 from benchkit._results.shipped import pack
 
-from ..helpers import command, edit_rows, remarks, saved
+from ..helpers import as_if_on_a_gpu, command, edit_rows, remarks, saved
 from ..report.folders import PLUGINS, graph, table, told
 
 CONTROL = """
@@ -273,6 +273,17 @@ def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
     assert command(check).count("agrees") == 3
     replace_score("sent", "score", "0.61", "0.91")
     assert "differs: echo on g, seed 1: score 0.910, here 0.610\n" in command(check, 1)
+
+
+def test_rows_of_another_device_are_checked_against_the_spread_of_seeds(base):
+    command(f"{RANK} --quick --out sent")
+    check = f"{RANK} --quick --verify sent"
+    replace_score("sent", "score", "0.61", "0.65")
+    assert "differs" in command(check, 1)
+    as_if_on_a_gpu("sent")
+    assert "the mean of 3 seeds is 0.623, here 0.610" in command(check)
+    replace_score("sent", "score", "0.65", "0.99")
+    assert "the mean of 3 seeds is 0.737, here 0.610" in command(check, 1)
 
 
 def test_a_check_says_by_how_much_validation_chose_other_settings(base):
