@@ -6,8 +6,8 @@ The public interface is the names below and those of `benchkit.nn`, `.io` and `.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ._errors import InputError, Skip
-from ._hooks import hookimpl
+from ._plugins.hooks import hookimpl
+from ._util.errors import InputError, Skip
 from ._version import __version__ as __version__
 from .dataset import Data, Dataset, EdgeTable, Split
 from .graph import Graph
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from . import io as io
     from . import nn as nn
     from . import testing as testing
-    from ._api.evaluating import evaluate
-    from ._api.results import Results, load_results
-    from ._api.running import run
     from ._compare import Comparison, compare
+    from ._engine.evaluate import evaluate
+    from ._engine.results import Results, load_results
+    from ._engine.run import run
     from ._models import fit_model
     from ._models.loading import load_model
 
@@ -57,13 +57,13 @@ __all__ = [
 # Every plugin imports this package, and none of them needs the engine.
 _ON_FIRST_USE = {
     "Comparison": "._compare",
-    "Results": "._api.results",
+    "Results": "._engine.results",
     "compare": "._compare",
     "fit_model": "._models",
     "load_model": "._models.loading",
-    "evaluate": "._api.evaluating",
-    "load_results": "._api.results",
-    "run": "._api.running",
+    "evaluate": "._engine.evaluate",
+    "load_results": "._engine.results",
+    "run": "._engine.run",
 }
 
 

@@ -14,14 +14,14 @@ def benchmark_method(benchmark: Any) -> Callable[..., dict[str, float]]:
     The method, the dataset and the task are instances or names. The fit has one thread, and a
     first one, which pays for imports and compilation, is not timed.
     """
-    from ._errors import Skip
-    from ._plugin import parameters
-    from ._registry import Registry
-    from ._steps.fitting import fit_and_answer
-    from ._steps.messages import Outcome
-    from ._steps.preparing import load_data, prepare_problem, question_of
-    from ._steps.scoring import answer_to, judge
+    from ._contract import parameters
+    from ._engine.fit import fit_and_answer
+    from ._engine.prepare import load_data, prepare_problem, question_of
+    from ._engine.score import answer_to, scores_of
+    from ._plugins.registry import Registry
+    from ._util.errors import Skip
     from ._workers.device import limited_threads
+    from ._workers.jobs import Outcome
     from .method import Context
 
     def measure(
@@ -48,7 +48,7 @@ def benchmark_method(benchmark: Any) -> Callable[..., dict[str, float]]:
             fitted = benchmark.pedantic(fit, rounds=rounds, warmup_rounds=1)
             if isinstance(answer := answer_to(question, fitted, method.name), Outcome):
                 raise Skip(answer.reason)
-            scores = judge(task, problem, answer, context)
+            scores = scores_of(task, problem, answer, context)
         means = {metric: fmean(score.test[metric] for score in scores) for metric in scores[0].test}
         names = {"method": method.name, "dataset": dataset.name, "task": task.name, "seed": seed}
         benchmark.extra_info.update(names | {"params": repr(parameters(method))} | means)

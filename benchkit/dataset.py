@@ -3,18 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _convert
-from ._errors import InputError
-from ._plugin import Plugin
+from ._contract import Plugin
+from ._util.arguments import expecting, in_node_order
+from ._util.errors import InputError
 from .graph import Graph
-
-if TYPE_CHECKING:
-    from ._tables.assemble import Reading
 
 __all__ = ["Data", "Dataset", "EdgeTable", "Split"]
 
@@ -85,8 +82,8 @@ class Data:
                 "see Data.from_pyg, Data.from_networkx and Data.from_pandas"
             )
         if self.targets is not None:
-            given = _convert.in_node_order(self.targets, self.graph.node_ids, "targets", np.nan)
-            with _convert.expecting("targets must be a number for each node"):
+            given = in_node_order(self.targets, self.graph.node_ids, "targets", np.nan)
+            with expecting("targets must be a number for each node"):
                 targets = np.array(given, np.float64)
             if targets.shape != (self.graph.num_nodes,) or np.isinf(targets).any():
                 raise InputError(
@@ -96,8 +93,8 @@ class Data:
         if self.labels is None:
             return
         unknown = -1 if getattr(self.labels, "ndim", 1) == 1 else 0
-        given = _convert.in_node_order(self.labels, self.graph.node_ids, "labels", unknown)
-        with _convert.expecting("labels must be a class index, or a row of flags, for each node"):
+        given = in_node_order(self.labels, self.graph.node_ids, "labels", unknown)
+        with expecting("labels must be a class index, or a row of flags, for each node"):
             labels = np.asarray(given)
         if labels.ndim not in (1, 2) or len(labels) != self.graph.num_nodes:
             raise InputError(
@@ -117,8 +114,10 @@ class Data:
     @staticmethod
     def from_pyg(data: Any, *, directed: bool | None = None) -> "Data":
         """As `Graph.from_pyg`, with `y` as the labels and the three masks as the split `given`."""
+        from .io import _libraries
+
         graph = Graph.from_pyg(data, directed=directed)
-        labels, masks = _convert.pyg_labels(data), _convert.pyg_masks(data)
+        labels, masks = _libraries.pyg_labels(data), _libraries.pyg_masks(data)
         splits = {"given": Split.from_masks(*masks, num_nodes=graph.num_nodes)} if masks else {}
         return Data(graph, labels, splits)
 
@@ -130,9 +129,9 @@ class Data:
 
         Nodes and classes are numbered in sorted order, as when they come from files.
         """
-        from ._tables import in_memory
+        from .io import _frames
 
-        return data_of(in_memory.from_networkx(graph, label, weight, features))
+        return _frames.from_networkx(graph, label, weight, features)
 
     @staticmethod
     def from_pandas(
@@ -146,12 +145,12 @@ class Data:
         """From a frame of edges and one of nodes, read as the same tables would be from files.
 
         The nodes' ids are in a column or in the index. `label` names the column of classes.
-        `features` names those of features; by default they are the other columns of numbers.
+        `features` names those of features; by default they are the other columns.
         `options` are those of `GraphFile`, such as `directed`, `value_column` and `encode`.
         """
-        from ._tables import in_memory
+        from .io import _frames
 
-        return data_of(in_memory.from_pandas(edges, nodes, label, features, options))
+        return _frames.from_pandas(edges, nodes, label, features, options)
 
     def largest_component(self) -> "Data":
         """Keep the largest (weakly) connected component, with its nodes in the same order."""
@@ -187,14 +186,6 @@ class Data:
             edges,
             None if self.targets is None else self.targets[kept],
         )
-
-
-def data_of(reading: "Reading") -> Data:
-    """The readers lie below this module, so that `Data` can call them, and hand back its parts."""
-    raw, splits = reading.recorded, [Split(*parts) for parts in reading.splits]
-    edges = EdgeTable(raw.pairs, raw.weights, raw.times, raw.parts) if raw else None
-    given = {"given": splits} if splits else {}
-    return Data(reading.graph, reading.labels, given, edges=edges, targets=reading.targets)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
-from . import _convert
-from ._errors import InputError
+from ._util.arguments import expecting, in_node_order
+from ._util.errors import InputError
 
 __all__ = ["Graph"]
 
@@ -39,16 +39,16 @@ class Graph:
         adjacency = _read_only(_simple(self.adjacency, self.directed), "edge weights")
         object.__setattr__(self, "adjacency", adjacency)
         if self.ids is not None:
-            with _convert.expecting("ids must be a sequence of names"):
+            with expecting("ids must be a sequence of names"):
                 ids = tuple(self.ids.tolist() if hasattr(self.ids, "tolist") else self.ids)
                 distinct = len(set(ids))
             if not len(ids) == distinct == self.num_nodes:
                 raise InputError(f"{self.num_nodes} nodes need as many distinct ids")
             object.__setattr__(self, "ids", ids)
         if self.features is not None:
-            given = _convert.in_node_order(self.features, self.node_ids, "features")
+            given = in_node_order(self.features, self.node_ids, "features")
             convert = sp.csr_array if sp.issparse(given) else np.array
-            with _convert.expecting("features must be a matrix of numbers"):
+            with expecting("features must be a matrix of numbers"):
                 features = convert(given, dtype=np.float32, copy=True)
             if features.ndim != 2 or features.shape[0] != self.num_nodes:
                 raise InputError(
@@ -56,7 +56,7 @@ class Graph:
                 )
             object.__setattr__(self, "features", _read_only(features, "features"))
         if self.sides is not None:
-            sides = np.asarray(_convert.in_node_order(self.sides, self.node_ids, "sides"))
+            sides = np.asarray(in_node_order(self.sides, self.node_ids, "sides"))
             if sides.shape != (self.num_nodes,) or not np.isin(sides, (0, 1)).all():
                 raise InputError(f"sides must be 0 or 1 for each of the {self.num_nodes} nodes")
             object.__setattr__(self, "sides", _read_only(sides.astype(np.int8), "sides"))
@@ -80,7 +80,7 @@ class Graph:
     ) -> "Graph":
         """Build from rows of (source, target). Repeats add their weights, or without count once."""
         sources, targets = _pairs(edges, num_nodes).T
-        with _convert.expecting(f"weights must be a number for each of the {len(sources)} edges"):
+        with expecting(f"weights must be a number for each of the {len(sources)} edges"):
             values = np.ones(len(sources), bool) if weights is None else np.asarray(weights, float)
             values = values.reshape(len(sources))
         adjacency = sp.csr_array((values, (sources, targets)), shape=(num_nodes, num_nodes))
@@ -107,15 +107,21 @@ class Graph:
 
     def to_pyg(self) -> Any:
         """A `Data` with `edge_index`, `edge_weight`, dense `x`, `node_ids` and `directed`."""
-        return _convert.to_pyg(self)
+        from .io import _libraries
+
+        return _libraries.to_pyg(self)
 
     def to_dgl(self) -> Any:
         """A `DGLGraph` with `edata["weight"]`, `ndata["feat"]`, `node_ids` and `directed`."""
-        return _convert.to_dgl(self)
+        from .io import _libraries
+
+        return _libraries.to_dgl(self)
 
     def to_networkx(self) -> Any:
         """A `Graph` or `DiGraph` on the ids, with the attributes `weight` and `x`."""
-        return _convert.to_networkx(self)
+        from .io import _libraries
+
+        return _libraries.to_networkx(self)
 
     @staticmethod
     def from_scipy(
@@ -131,19 +137,25 @@ class Graph:
     @staticmethod
     def from_pyg(data: Any, *, directed: bool | None = None) -> "Graph":
         """Weights come from `edge_weight`, `weight`, or an `edge_attr` of one column."""
-        parts, marked = _convert.from_pyg(data)
+        from .io import _libraries
+
+        parts, marked = _libraries.from_pyg(data)
         return _with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
 
     @staticmethod
     def from_dgl(graph: Any, *, directed: bool | None = None) -> "Graph":
         """A DGL graph, with its weights and features."""
-        parts, marked = _convert.from_dgl(graph)
+        from .io import _libraries
+
+        parts, marked = _libraries.from_dgl(graph)
         return _with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
 
     @staticmethod
     def from_networkx(graph: Any, *, weight: str | None = "weight", features: str = "x") -> "Graph":
         """`weight` and `features` name the attributes of the edges and of the nodes."""
-        return Graph.from_edges(**_convert.from_networkx(graph, weight, features))
+        from .io import _libraries
+
+        return Graph.from_edges(**_libraries.from_networkx(graph, weight, features))
 
     def __reduce__(self) -> tuple[Callable[..., "Graph"], tuple[Any, ...]]:
         # Plain pickling would hand a worker writable arrays.
@@ -164,7 +176,7 @@ def _with_direction(graph: Graph, directed: bool | None) -> Graph:
 
 
 def _pairs(edges: ArrayLike, num_nodes: int) -> np.ndarray:
-    with _convert.expecting("edges must be rows of two node numbers; Data.from_pandas takes names"):
+    with expecting("edges must be rows of two node numbers; Data.from_pandas takes names"):
         given = np.asarray(edges)
         pairs = given if given.dtype == np.int32 else given.astype(np.int64, copy=False)
     if given.size and (given.shape[-1] != 2 if given.ndim > 1 else given.size % 2):
@@ -182,7 +194,7 @@ def _pairs(edges: ArrayLike, num_nodes: int) -> np.ndarray:
 
 
 def _simple(matrix: Any, directed: bool) -> sp.csr_array:
-    with _convert.expecting(f"an adjacency must be a matrix, not {type(matrix).__name__}"):
+    with expecting(f"an adjacency must be a matrix, not {type(matrix).__name__}"):
         adjacency = sp.csr_array(matrix, dtype=np.float64, copy=True)
     if adjacency.shape[0] != adjacency.shape[-1] or adjacency.ndim != 2:
         raise InputError(f"an adjacency matrix must be square, not {adjacency.shape}")

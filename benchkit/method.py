@@ -1,15 +1,16 @@
 """The contract of an embedding method."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ._digest import digest
-from ._errors import Skip
-from ._plugin import Plugin
+from ._contract import Plugin, is_built_in
+from ._util.digest import digest
+from ._util.errors import InputError, Skip
 from .graph import Graph
 
 __all__ = ["Context", "Embedding", "Labels", "Method", "Model", "Supervised"]
@@ -121,10 +122,6 @@ class _FixedScores(_OfOneGraph):
         return self._output_for(graph, "classify")
 
 
-def embed_by_fitting(self: "Method", graph: Graph, context: Context) -> np.ndarray | Embedding:
-    return self.fit(graph, context).embed(graph)
-
-
 class Method(Plugin):
     """Learns from a graph. Subclass it as a frozen dataclass, with `embed` or `fit`."""
 
@@ -143,26 +140,20 @@ class Method(Plugin):
     accepts_directed: ClassVar[bool] = False
     """If not, directed graphs arrive symmetrised."""
 
-    scale_weights: ClassVar[bool] = False
+    scale_weights: ClassVar[bool] = True
     """If so, weights arrive divided by their mean size, so that their unit changes no result."""
 
     control: ClassVar[bool] = False
     """A baseline that learns nothing, marked as such in tables."""
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if cls.embed is Method.embed and cls.fit is not Method.fit:
-            cls.embed = embed_by_fitting  # type: ignore[method-assign]
+    _runs_other_code: ClassVar[bool] = False
 
     def embed(self, graph: Graph, context: Context) -> np.ndarray | Embedding:
         """Return one finite row per node, `dim` wide if the method has that field."""
-        raise NotImplementedError(f"{type(self).__name__} must define embed or fit")
-
-    if not TYPE_CHECKING:  # which could not see that `fit` will do instead
-        embed = abstractmethod(embed)
+        raise NotImplementedError(f"{self.name} defines no embed: use benchkit.fit_model")
 
     def fit(self, graph: Graph, context: Context) -> Model:
-        """Return a model. By default, it holds what `embed` gives, for this graph alone."""
+        """What benchkit calls. By default, its model has what `embed` gives for this one graph."""
         return FixedVectors(self.name, graph, self.embed(graph, context))
 
     def restore(self, arrays: Mapping[str, np.ndarray], context: Context) -> Model:
@@ -184,5 +175,26 @@ class Supervised(Method):
             raise Skip(f"{self.name} is supervised: it needs labels to learn from")
         return _FixedScores(self.name, graph, self.predict(graph, context.labels, context))
 
-    def embed(self, graph: Graph, context: Context) -> np.ndarray:
-        raise Skip(f"{self.name} is supervised: it predicts labels, and gives no embedding")
+
+def scaled_weights_until_0_2(cls: type[Method]) -> bool:
+    """For rows and models of those releases, which did not say. It was off unless asked for."""
+    asked = any("scale_weights" in vars(base) for base in cls.__mro__ if base is not Method)
+    return cls.scale_weights and (asked or any(map(is_built_in, cls.__mro__)))
+
+
+def check_fit(cls: type[Method]) -> None:
+    """Refuse a class whose `embed` or `fit` would go unused, or be called in a way not meant."""
+    owner: Any = next(base for base in cls.__mro__ if "fit" in vars(base))
+    if owner is Method and cls.embed is Method.embed:
+        raise InputError(f"{cls.__name__} must define embed or fit")
+    if owner is not Method and owner.embed is Method.embed and cls.embed is not Method.embed:
+        raise InputError(
+            f"{cls.__name__} defines embed, which the fit of {owner.__name__} never calls: "
+            "define fit in its place"
+        )
+    try:
+        inspect.signature(cls.fit).bind("self", "graph", "context")
+    except TypeError:
+        raise InputError(
+            f"benchkit calls {cls.__name__}.fit(graph, context): give a helper another name"
+        ) from None

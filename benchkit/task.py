@@ -7,13 +7,18 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from ._errors import Skip
-from ._plugin import Plugin
+from ._contract import Plugin
+from ._util.errors import Skip
 from .dataset import Data
 from .graph import Graph
 from .method import Context, Embedding, Labels, Method
 
 __all__ = ["Problem", "Score", "Task"]
+
+
+def sign_of(better: str) -> int:
+    """1 for a metric of which more is better, and −1 for one of which less is."""
+    return -1 if better == "min" else 1
 
 
 @dataclass(frozen=True, eq=False)

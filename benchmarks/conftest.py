@@ -11,7 +11,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchkit import Context, InputError
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 from benchkit._workers.device import hardware, resolve_devices
 from benchkit._workers.parent import KEEP_FREED_MEMORY
 from benchkit.nn._replay import WARM_UP

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 import benchkit
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 
 
 class _Ended(Exception):

@@ -3,8 +3,8 @@
 import numpy as np
 
 import benchkit
-from benchkit._compare.findings import Finding
-from benchkit._compare.gate import judge
+from benchkit._compare.findings import CellFinding
+from benchkit._compare.gate import gate_findings
 from benchkit._compare.pairing import Side, pair_up
 from benchkit._results.records import Record
 from benchkit._results.store import Store
@@ -28,7 +28,7 @@ def test_false_alarms_and_detection(tmp_path, note):
     def alarms(seeds, harm=_none):
         """The two sides share no seed, as if a change had reshuffled every random draw."""
         base, new = rng.permutation(POOL)[: 2 * seeds].reshape(2, seeds)
-        findings = judge(pair_up(side(base, _none), side(new, harm), {}), {})
+        findings = gate_findings(pair_up(side(base, _none), side(new, harm), {}), {})
         return {(finding.cell, finding.metric) for finding in findings if finding.fails}
 
     def detection(seeds, change):
@@ -36,7 +36,7 @@ def test_false_alarms_and_detection(tmp_path, note):
         shares = []
         for records in pool.cells.values():
             if (row := records[0].results[0])["role"] != "reference":
-                place, harm = (Finding.about(row, "").cell, row["metric"]), _harm(row, change)
+                place, harm = (CellFinding.about(row, "").cell, row["metric"]), _harm(row, change)
                 shares.append(
                     np.mean([place in alarms(seeds, harm) for _ in range(DRAWS_FOR_A_CELL)])
                 )

@@ -1,4 +1,4 @@
-"""One epoch on a card, replayed, against the same epoch with each kernel launched by Python."""
+"""One epoch on a GPU, replayed, against the same epoch with each kernel launched by Python."""
 
 import pytest
 import torch
@@ -17,7 +17,7 @@ CHANGES = {"bgrl": {"annealed": False}, "grace": {"sample": 2048}}
 @pytest.mark.parametrize("dataset", ["cora", "pubmed"])
 def test_replay(dataset, name, plugin, load, context, race):
     if context.device == "cpu":
-        pytest.skip("only a card replays a step")
+        pytest.skip("only a GPU replays a step")
     method = plugin("method", name, dim=64, **CHANGES.get(name, {}))
     graph = graph_for(method, load(dataset).graph)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchkit._workers.parent import Launch, WarmParent
-from tests.test_released_interface import released  # noqa: F401
+from tests.project.test_released_interface import released  # noqa: F401
 
 UNSUPERVISED = ["gae", "vgae", "argva", "gmi", "mvgrl", "cca-ssg"]
 CASES = {
@@ -20,7 +20,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def trainers(released, context):  # noqa: F811
     if context.device != "cpu":
-        pytest.skip("a card is given many epochs at once")
+        pytest.skip("a GPU is given many epochs at once")
     _, environment = WarmParent(Launch(threads=context.threads)).surroundings()
 
     def start(**more):

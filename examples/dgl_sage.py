@@ -17,7 +17,6 @@ class Sage(benchkit.Method):
     """Mean aggregation, trained to bring a node near where a short walk from it ends."""
 
     name = "dgl-sage"
-    scale_weights = True
     needs_features = True
     depends = ("dgl",)
 

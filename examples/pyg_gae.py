@@ -16,7 +16,6 @@ class AutoEncoder(benchkit.Method):
     """Two graph convolutions, trained to reconstruct the edges."""
 
     name = "pyg-gae"
-    scale_weights = True
     needs_features = True
     depends = ("torch_geometric",)
 

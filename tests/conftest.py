@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import settings
 
-from benchkit._api import running
+from benchkit._engine import run as running
 from benchkit._report import gallery
 from benchkit._workers.parent import warm_parent
 from benchkit.nn import _ops

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from benchkit import Context, Embedding, Graph
 from benchkit._cli import app
 from benchkit._models.inputs import graph_for, seed_everything
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 from benchkit._results.store import Store
 
 _registry = cache(Registry)
@@ -83,9 +83,14 @@ def nested_sbm(blocks, groups, size=30):
     return Graph.from_edges(np.argwhere(drawn), len(block)), block, group
 
 
+def model_output(chosen, graph, context):
+    """Unchecked, and of the graph as it is."""
+    return chosen.fit(graph, context).embed(graph)
+
+
 def embed(chosen, graph, seed=0, **context):
     seed_everything(seed)
-    output = chosen.embed(graph_for(chosen, graph), Context(seed, **context))
+    output = model_output(chosen, graph_for(chosen, graph), Context(seed, **context))
     return output if isinstance(output, Embedding) else Embedding(output)
 
 

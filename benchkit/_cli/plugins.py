@@ -1,5 +1,6 @@
 """The commands for plugins."""
 
+import json
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,9 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .._errors import InputError
-from .._names import match
-from .shared import Device, Json, Plugins, Settings, plain_errors, registry_with
+from .shared import Device, Json, Plugins, Settings, plain_errors
 
 _Section = StrEnum("_Section", "methods tasks datasets suites")
 _Kind = StrEnum("_Kind", "method task dataset")
@@ -25,10 +24,11 @@ def list_(
     plugin: Plugins = None,
 ) -> None:
     """List the methods, tasks, datasets and bundled suites, with their parameters."""
-    from .listing import print_listing
+    from .._suite.catalogue import catalogue, catalogue_text
 
     with plain_errors():
-        print_listing(kind and kind.value, as_json, registry_with(plugin))
+        sections = catalogue(kind and kind.value, plugin or ())
+        print(json.dumps(sections, indent=2, default=str) if as_json else catalogue_text(sections))
 
 
 def new(
@@ -43,11 +43,11 @@ def new(
     ] = None,
 ) -> None:
     """Write a plugin package that works as it is, with a test and a suite."""
-    from .._workflows.scaffold import create
+    from .._plugins.scaffold import create
 
     with plain_errors():
         folder = out or Path(name)
-        for path in create(kind.value, name, template.value, folder, registry_with(None)):
+        for path in create(kind.value, name, template.value, folder):
             print(f"wrote {path}")
         print(f"Try it: benchkit run {folder / 'suite.yaml'}")
 
@@ -59,17 +59,9 @@ def check(
     device: Device = "auto",
 ) -> None:
     """Check that a plugin keeps its contract. Exits 1 if it does not."""
-    from .. import testing
-    from .._workflows.source import build, parse_settings
+    from ..testing._by_name import check_by_name
 
     with plain_errors():
-        registry = registry_with(plugin)
-        known = [pair for classes in registry.classes.values() for pair in classes.items()]
-        try:
-            name = match(name, sorted(dict(known)), "plugin")
-        except InputError as error:
-            raise InputError("\n".join([str(error), *registry.complaints()])) from None
-        plugins = [build(cls, parse_settings(cls, settings or ())) for n, cls in known if n == name]
-        findings = [finding for each in plugins for finding in testing.check(each, device)]
+        findings = check_by_name(name, plugin or (), settings or (), device)
     print(*findings, sep="\n")
     raise typer.Exit(1 if any(finding.status == "failed" for finding in findings) else 0)

@@ -13,7 +13,6 @@ from .shared import (
     Scheduler,
     Settings,
     plain_errors,
-    registry_with,
     save_on_termination,
     say,
 )
@@ -38,25 +37,14 @@ def rank(
     scheduler: Scheduler = None,
 ) -> None:
     """Fit one method, and give its place among the stored baselines. Exits 1 if it gets none."""
-    from .._api.ranking import Entrant, board_in
-    from .._api.running import Options
-    from .._report import newcomer
-    from .._results.store import Store
-    from .._workflows.source import parse_settings
+    from .._engine.run import Options
+    from .._leaderboard.rank import Entrant
 
     save_on_termination()
     with plain_errors():
-        registry, options = registry_with(plugin), Options(device, jobs, scheduler=scheduler)
-        cls = registry.find("method", method)
-        entrant = Entrant.of(cls, parse_settings(cls, settings or ()), suite, quick, registry)
+        options = Options(device, jobs, scheduler=scheduler)
+        entrant = Entrant.of(method, settings or (), suite, quick, plugin or ())
         for remark in entrant.remarks:
             say(remark)
-        if verify:
-            lines = list(entrant.faults_in(verify, options))
-            for line, is_amiss in lines:
-                print(f"{'differs' if is_amiss else 'agrees'}: {line}")
-            raise typer.Exit(int(any(is_amiss for _, is_amiss in lines)))
-        results = entrant.run(out or Path("results", entrant.whole.name), options)
-        board = board_in(Store(results.directory), entrant.whole)
-        newcomer.print_standing(board, entrant.label)
-    raise typer.Exit(0 if entrant.label in board.ranks() else 1)
+        passed = entrant.verify(verify, options) if verify else entrant.rank(out, options)
+    raise typer.Exit(0 if passed else 1)

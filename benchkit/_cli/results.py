@@ -1,6 +1,5 @@
 """The commands for stored results and the cache."""
 
-import math
 import re
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +9,11 @@ from typer import Argument, Option
 
 import benchkit
 
-from .._errors import InputError
-from .._files import check_outputs, write_text
-from .._sizes import parse_size, size_text
+from .._util.errors import InputError
+from .._util.sizes import parse_size, size_text
 from .shared import Only, plain_errors, say
 
 cache_app = typer.Typer()
-_USUAL_DAYS = 30
 
 
 def compare(
@@ -42,11 +39,10 @@ def compare(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
 ) -> None:
     """Gate on regressions. Exits 1 on a drop, or a failed, missing or incomparable cell."""
-    from .._results.store import stored_files
+    from .._compare.files import check_files, write_files
 
     with plain_errors():
-        outputs = [path for path in (markdown, junit) if path]
-        check_outputs(outputs, [*stored_files(base), *stored_files(new)])
+        check_files(base, new, markdown, junit)
         comparison = benchkit.compare(
             base,
             new,
@@ -57,9 +53,7 @@ def compare(
             methods=method or (),
         )
         print(comparison.markdown(), end="")
-        for path, render in [(markdown, comparison.markdown), (junit, comparison.junit)]:
-            if path:
-                write_text(path, render())
+        write_files(comparison, markdown, junit)
     raise typer.Exit(0 if comparison.passed else 1)
 
 
@@ -80,30 +74,20 @@ def report(
     out: Annotated[Path | None, Option(metavar="FILE", help="Save the table.")] = None,
 ) -> None:
     """Write a results folder's report.html, tables and plots again, without running anything."""
-    from .._report.fragment import Fragment
-    from .._report.write import report_folder
-    from .._results.store import Store, stored_files
-    from .._results.summary import summarise
+    from .._report.write import latex_table, report_folder
 
     only = {"experiment": experiment, "task": task, "method": method, "dataset": dataset}
+    others = only | {"metric": metric, "label": label, "out": out}
     with plain_errors():
-        if not latex:
-            others = only | {"metric": metric, "label": label, "out": out}
-            if given := [name for name, value in others.items() if value]:
-                raise InputError(f"--{given[0]} is for the table of --latex")
+        if latex:
+            chosen = {kind: names or [] for kind, names in only.items()}
+            text = latex_table(directory, chosen, metric, dict(map(_label, label or ())), out, say)
+            print("" if out else text, end="")
+        elif given := [name for name, value in others.items() if value]:
+            raise InputError(f"--{given[0]} is for the table of --latex")
+        else:
             report_folder(directory)
             print(directory / "report.html")
-            return
-        check_outputs([out] if out else [], stored_files(directory))
-        store = Store.existing(directory)
-        text = Fragment(
-            summarise(store.rows(), store.layout),
-            {kind: names or [] for kind, names in only.items()},
-            metric,
-            dict(map(_label, label or ())),
-            lambda message: say(f"warning: {message}"),
-        ).render(store.layout)
-        write_text(out, text) if out else print(text, end="")
 
 
 def _label(text: str) -> tuple[str, str]:
@@ -127,15 +111,10 @@ def _setting(text: str, option: str, what: str) -> tuple[str, float]:
 def show_cache(context: typer.Context) -> None:
     """Show the size of the cache of fits and scores, or prune it."""
     if context.invoked_subcommand is None:
-        from .._planning.cache import Cache
+        from .._reuse.cache import Cache
 
         with plain_errors():
-            cache = Cache()
-            entries = cache.entries()
-            print(f"{cache.root}: {size_text(sum(entry.size for entry in entries))}")
-            for kind in ("fits", "scores"):
-                sizes = [entry.size for entry in entries if entry.kind == kind]
-                print(f"  {len(sizes):,} {kind}, {size_text(sum(sizes))}")
+            print(Cache().summary())
 
 
 @cache_app.command()
@@ -148,11 +127,9 @@ def prune(
     ] = None,
 ) -> None:
     """Delete entries: by default, those unused for 30 days. Results folders lose nothing."""
-    from .._planning.cache import Cache
+    from .._reuse.cache import Cache
 
     with plain_errors():
-        most = math.inf if max_size is None else parse_size(max_size, "--max-size")
-        if older_than is None:
-            older_than = _USUAL_DAYS if max_size is None else math.inf
+        most = None if max_size is None else parse_size(max_size, "--max-size")
         deleted = Cache().prune(older_than, most)
         print(f"deleted {len(deleted):,} entries, {size_text(sum(e.size for e in deleted))}")

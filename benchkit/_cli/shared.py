@@ -4,19 +4,16 @@ import csv
 import functools
 import inspect
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
-from .._errors import InputError
-
-if TYPE_CHECKING:
-    from .._registry import Registry
+from .._util.errors import FitFailed, InputError
 
 Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE", help="Load a plugin file.")
@@ -24,7 +21,7 @@ Plugins = Annotated[
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter; may repeat.")
 ]
-Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda (every card) or cuda:I.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda (every GPU) or cuda:I.")]
 Threads = Annotated[int, Option(min=1, metavar="N", help="Threads for each job.")]
 Jobs = Annotated[
     int | None, Option(metavar="N", help="Jobs at a time.", show_default="cores / threads")
@@ -124,12 +121,6 @@ def save_on_termination() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-def registry_with(files: Sequence[Path] | None) -> "Registry":
-    from .._registry import Registry
-
-    return Registry(files or ())
-
-
 @contextmanager
 def plain_errors() -> Iterator[None]:
     try:
@@ -139,6 +130,9 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(130) from None
     except BrokenPipeError:  # such as `| head`, which typer ends quietly
         raise
+    except FitFailed as error:
+        say(f"error: {error}")
+        raise typer.Exit(1) from None
     except (InputError, OSError) as error:
         say(f"error: {error}")
         raise typer.Exit(2) from None

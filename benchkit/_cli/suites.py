@@ -17,7 +17,6 @@ from .shared import (
     Seeds,
     Threads,
     plain_errors,
-    registry_with,
     save_on_termination,
 )
 
@@ -86,9 +85,9 @@ def fetch(
     suite: _Suite, experiment: Only = None, dataset: Only = None, plugin: Plugins = None
 ) -> None:
     """Download and check a suite's datasets, so that running it needs no network."""
-    from .._workflows import fetching
+    from .._engine.fetch import fetch_datasets
 
     with plain_errors():
         only = {"experiment": experiment or (), "dataset": dataset or ()}
-        for line in fetching.fetch(suite, only, registry_with(plugin)):
+        for line in fetch_datasets(suite, only, plugin or ()):
             print(line)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._arguments import Names, checked
 from .._results.store import Store
+from .._util.arguments import Names, checked
 from . import output
-from .findings import Finding
+from .findings import CellFinding
 from .floors import past_floors
-from .gate import judge
+from .gate import gate_findings
 from .pairing import Side, cells_asked_for, pair_up
 
 
@@ -17,7 +17,7 @@ from .pairing import Side, cells_asked_for, pair_up
 class Comparison:
     """What `compare` found."""
 
-    _findings: Sequence[Finding] = field(repr=False)
+    _findings: Sequence[CellFinding] = field(repr=False)
 
     @property
     def passed(self) -> bool:
@@ -47,6 +47,6 @@ def compare(
     """Judge one results folder against another. The arguments are those of `benchkit compare`."""
     only = {"experiment": experiments, "dataset": datasets, "method": methods}
     before, after = (Side.of(Store.existing(Path(folder))) for folder in (base, new))
-    findings = judge(pair_up(before, after, only), tolerances or {})
+    findings = gate_findings(pair_up(before, after, only), tolerances or {})
     cells = cells_asked_for(before, after, only)
     return Comparison(findings + past_floors(after, cells, floors or {}, bool(methods)))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .._csvfile import Row
 from .._results.records import title_in
+from .._util.csvfile import Row
 
 FAILING = (
     "regression",
@@ -12,17 +12,18 @@ FAILING = (
     "new failure",
     "missing",
     "stale",
+    "other code",
     "incomparable",
 )
 WARNING = ("unsupported drop", "costlier", "still failing")
 
 
 @dataclass(frozen=True)
-class Finding:
+class CellFinding:
     experiment: str
     cell: str
     verdict: str
-    """One of those above, or: ok, better, fixed, new, skipped, not compared."""
+    """One of those above, or: ok, better, fixed, new, skipped, copied, not compared."""
     detail: str = ""
     metric: str = ""
     base: float | None = None
@@ -32,7 +33,7 @@ class Finding:
     """Corrected for the number of tests."""
 
     @classmethod
-    def about(cls, row: Row, verdict: str, detail: str = "") -> "Finding":
+    def about(cls, row: Row, verdict: str, detail: str = "") -> "CellFinding":
         method, dataset, task = (title_in(row, kind) for kind in ("method", "dataset", "task"))
         return cls(row["experiment"], f"{method} on {dataset}, {task}", verdict, detail)
 

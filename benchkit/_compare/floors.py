@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .._errors import InputError
-from .._names import match
-from .findings import Finding
-from .gate import sign_of
+from .._util.errors import InputError
+from .._util.names import match
+from .findings import CellFinding
+from .gate import stored_sign
 from .pairing import Side
 
 _EXEMPT = ("control", "reference")
@@ -15,7 +15,7 @@ _EXEMPT = ("control", "reference")
 
 def past_floors(
     new: Side, cells: Sequence[str], floors: Mapping[str, float], by_name: bool
-) -> list[Finding]:
+) -> list[CellFinding]:
     """Controls and references are meant to be poor, and count only if chosen `by_name`."""
     rows = {
         cell: [row for record in new.cells.get(cell, {}).values() for row in record.results]
@@ -31,10 +31,10 @@ def past_floors(
             if not (scored := [row for row in own if row["metric"] == metric and row["value"]]):
                 continue
             task = next(iter(new.plugin_names(own[0], "task")), own[0]["task"])
-            sign = sign_of(metric, list(new.cells[cell].values()), task)
+            sign = stored_sign(metric, list(new.cells[cell].values()), task)
             worst = min(scored, key=lambda row: sign * float(row["value"]))
             if sign * (value := float(worst["value"])) < sign * floor:
                 detail = f"seed {worst['seed']} has {value:.4g}, which is worse than {floor:g}"
-                finding = Finding.about(worst, "past the floor", detail)
+                finding = CellFinding.about(worst, "past the floor", detail)
                 findings.append(replace(finding, metric=metric, new=value))
     return findings

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._errors import InputError
-from .._names import match
 from .._results.records import Record
 from .._results.recovery import directions_of
 from .._results.statistics import LEVEL, holm, paired_p
+from .._util.errors import InputError
+from .._util.names import match
+from ..task import sign_of
 from .collapses import Collapse, find_collapse
-from .findings import Finding
+from .findings import CellFinding
 from .pairing import Pair
 
 TOLERANCE = 0.01
@@ -26,7 +27,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class _Change:
-    about: Finding
+    about: CellFinding
     drops: np.ndarray
     """Per seed. For a cost, its growth as a share of the base's mean."""
     tolerance: float
@@ -39,11 +40,13 @@ class _Change:
         return len(self.drops) >= FEWEST_SEEDS and abs(self.drops).max() > _ROUNDING
 
 
-def judge(paired: Sequence[Pair | Finding], tolerances: Mapping[str, float]) -> list[Finding]:
+def gate_findings(
+    paired: Sequence[Pair | CellFinding], tolerances: Mapping[str, float]
+) -> list[CellFinding]:
     pairs = [pair for pair in paired if isinstance(pair, Pair)]
     limits = _checked(tolerances, pairs)
     found = [item for pair in pairs for item in _changes(pair, limits)]
-    findings = [item for item in [*paired, *found] if isinstance(item, Finding)]
+    findings = [item for item in [*paired, *found] if isinstance(item, CellFinding)]
     for gates in (True, False):  # two families, so that timings weaken no test of a score
         changes = [c for c in found if isinstance(c, _Change) and c.gates == gates]
         tested = [change for change in changes if change.testable]
@@ -65,7 +68,7 @@ def _checked(tolerances: Mapping[str, float], pairs: Sequence[Pair]) -> dict[str
     return {match(name, [*metrics, *COSTS], "metric"): x for name, x in tolerances.items()}
 
 
-def _changes(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[_Change | Finding]:
+def _changes(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[_Change | CellFinding]:
     if pair.about.verdict != "ok":
         yield pair.about
     for metric in dict.fromkeys(row["metric"] for record in pair.base for row in record.results):
@@ -75,7 +78,7 @@ def _changes(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[_Change | 
         if np.isnan(new).any():
             yield replace(about, verdict="missing", detail="the new run does not give this metric")
             continue
-        sign = sign_of(metric, [*pair.base, *pair.new], pair.task)
+        sign = stored_sign(metric, [*pair.base, *pair.new], pair.task)
         about, tolerance = _measured(about, base, new), tolerances.get(metric, TOLERANCE)
         collapse = find_collapse(sign * base, sign * new, _COLLAPSE * tolerance)
         yield _Change(about, sign * (base - new), tolerance, True, collapse)
@@ -96,7 +99,7 @@ def _changes(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[_Change | 
             yield replace(about, verdict="not compared", detail="the hardware or threads differ")
 
 
-def _measured(about: Finding, base: np.ndarray, new: np.ndarray) -> Finding:
+def _measured(about: CellFinding, base: np.ndarray, new: np.ndarray) -> CellFinding:
     return replace(about, base=float(base.mean()), new=float(new.mean()), seeds=len(base))
 
 
@@ -105,19 +108,19 @@ def _scores(records: Sequence[Record], metric: str) -> np.ndarray:
     return np.array([float(by_metric.get(metric) or "nan") for by_metric in values])
 
 
-def sign_of(metric: str, records: Sequence[Record], task: str) -> int:
+def stored_sign(metric: str, records: Sequence[Record], task: str) -> int:
     """1 if more is better, and -1 if less is."""
     rows = (row for record in records for row in record.results)
     stored = next((row["better"] for row in rows if row["metric"] == metric and row["better"]), "")
     if better := stored or directions_of(task).get(metric):
-        return -1 if better == "min" else 1
+        return sign_of(better)
     raise InputError(
         f"neither folder says whether more or less {metric} is better, and the task {task} "
         "is not installed: run one of them again with --no-cache"
     )
 
 
-def _verdict(change: _Change, p: float | None = None, p_of_collapse: float = 1) -> Finding:
+def _verdict(change: _Change, p: float | None = None, p_of_collapse: float = 1) -> CellFinding:
     about, drop = replace(change.about, p=p), float(change.drops.mean())
     shifted = p is not None and p < LEVEL and drop > change.tolerance + _ROUNDING
     if change.collapse and p_of_collapse < LEVEL and not shifted:

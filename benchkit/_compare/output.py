@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from .._report.markdown import table
-from .findings import WARNING, Finding
+from .findings import WARNING, CellFinding
 from .gate import COSTS, FEWEST_SEEDS
 
 _HEADER = ["verdict", "experiment", "cell", "metric", "base", "new", "seeds", "p", "detail"]
+_UNTESTED = ("skipped", "still failing", "copied")
 _MOST_ROWS = 100  # to a table, since a comment on a pull request may have 65,536 characters
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def markdown(findings: Sequence[Finding]) -> str:
+def markdown(findings: Sequence[CellFinding]) -> str:
     failing = [finding for finding in findings if finding.fails]
     warnings = [finding for finding in findings if finding.verdict in WARNING]
     scores = [finding for finding in findings if finding.metric not in COSTS]
@@ -38,9 +39,9 @@ def markdown(findings: Sequence[Finding]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def junit(findings: Sequence[Finding]) -> str:
+def junit(findings: Sequence[CellFinding]) -> str:
     cases = list(filter(_counts, findings))
-    skipped = [finding for finding in cases if finding.verdict in ("skipped", "still failing")]
+    skipped = [finding for finding in cases if finding.verdict in _UNTESTED]
     totals = {"tests": cases, "failures": [f for f in cases if f.fails], "skipped": skipped}
     root = ElementTree.Element("testsuites")
     counts = {name: str(len(members)) for name, members in totals.items()}
@@ -51,7 +52,7 @@ def junit(findings: Sequence[Finding]) -> str:
         message = ": ".join(filter(None, [finding.verdict, finding.detail]))
         if finding.fails:
             ElementTree.SubElement(case, "failure", message=message, type=finding.verdict)
-        elif finding.verdict in ("skipped", "still failing"):
+        elif finding.verdict in _UNTESTED:
             ElementTree.SubElement(case, "skipped", message=message)
         fields = zip(_HEADER, _row(finding), strict=True)
         ElementTree.SubElement(case, "system-out").text = ", ".join(
@@ -62,12 +63,12 @@ def junit(findings: Sequence[Finding]) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
 
 
-def _counts(finding: Finding) -> bool:
+def _counts(finding: CellFinding) -> bool:
     """Costs are shown only where they matter."""
     return finding.metric not in COSTS or finding.fails or finding.verdict in WARNING
 
 
-def _row(finding: Finding) -> list[str]:
+def _row(finding: CellFinding) -> list[str]:
     base, new, p = ("" if x is None else f"{x:.4g}" for x in (finding.base, finding.new, finding.p))
     place = finding.experiment, finding.cell, finding.metric
     return [finding.verdict, *place, base, new, str(finding.seeds or ""), p, finding.detail]

@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .._csvfile import Row
-from .._errors import InputError
-from .._names import only_named
-from .._plugin import defaults_of, is_built_in
+from .._contract import defaults_of, is_built_in
 from .._results.origins import Origins
 from .._results.records import FIRST_PROTOCOL, Record
 from .._results.recovery import installed_tasks
 from .._results.store import Store
-from .findings import Finding
+from .._util.csvfile import Row
+from .._util.errors import InputError
+from .._util.names import only_named
+from .findings import CellFinding
 
+_OTHER_CODE = (
+    "the new run kept these rows from other code or libraries: run them again, "
+    "with --no-cache if they are an extended suite's"
+)
 _Seeds = Mapping[int, Record]
 
 
@@ -44,15 +48,24 @@ class Side:
 class Pair:
     """One cell's records with a score on both sides, in the same order of seeds."""
 
-    about: Finding
+    about: CellFinding
     base: Sequence[Record]
     new: Sequence[Record]
     like_hardware: bool
     task: str
 
 
-def pair_up(base: Side, new: Side, only: Mapping[str, Iterable[str]]) -> list[Pair | Finding]:
-    return [_pair(cell, base, new) for cell in cells_asked_for(base, new, only)]
+def pair_up(base: Side, new: Side, only: Mapping[str, Iterable[str]]) -> list[Pair | CellFinding]:
+    found = [_pair(cell, base, new) for cell in cells_asked_for(base, new, only)]
+    if any(isinstance(each, Pair) for each in found):
+        return found
+    # Copies must not be all that a gate passes on.
+    return [
+        replace(each, verdict="other code", detail=_OTHER_CODE)
+        if isinstance(each, CellFinding) and each.verdict == "copied"
+        else each
+        for each in found
+    ]
 
 
 def cells_asked_for(base: Side, new: Side, only: Mapping[str, Iterable[str]]) -> list[str]:
@@ -67,12 +80,12 @@ def cells_asked_for(base: Side, new: Side, only: Mapping[str, Iterable[str]]) ->
     return only_named([*{**base.cells, **new.cells}], only, names)
 
 
-def _pair(cell: str, base: Side, new: Side) -> Pair | Finding:
+def _pair(cell: str, base: Side, new: Side) -> Pair | CellFinding:
     before, after = base.cells.get(cell, {}), new.cells.get(cell, {})
     row = _first_row(before or after)
 
-    def finding(verdict: str, detail: str = "") -> Finding:
-        return Finding.about(row, verdict, detail)
+    def finding(verdict: str, detail: str = "") -> CellFinding:
+        return CellFinding.about(row, verdict, detail)
 
     # Fewer seeds are fine if they were asked for, but not if a run broke off.
     asked = max((new.origins.seeds(record.results[0]) for record in after.values()), default=0)
@@ -89,6 +102,11 @@ def _pair(cell: str, base: Side, new: Side) -> Pair | Finding:
         return finding("missing", "the new run does not have it")
     if absent := [seed for seed in sorted(before) if seed not in after and seed < asked]:
         return finding("missing", f"the new run lacks seeds {', '.join(map(str, absent))}")
+
+    if how := next((r.other_code for r in after.values() if r.other_code), ""):
+        if how == "shipped":
+            return finding("copied", "these rows came with benchkit, and were not run")
+        return finding("other code", _OTHER_CODE)
 
     task_name = next(iter(base.plugin_names(row, "task")), row["task"])
     scored = [seed for seed in sorted(before) if seed in after and before[seed]["status"] == "ok"]

@@ -1,6 +1,8 @@
 """A model's file: NumPy's zip of arrays, one of which is a header in JSON. Nothing is pickled."""
 
+import io
 import json
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,13 +12,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
-from .._errors import InputError, describe
-from .._files import replacing
-from .._plugin import parameter_types
-from ..method import Context, Labels, Method
+from .._contract import parameter_types, revision_of
+from .._util.errors import InputError, describe
+from ..method import Context, Labels, Method, scaled_weights_until_0_2
+from .code import code_of
 from .inputs import Adaptation
 
-_FORMAT = 1
+_FORMAT = 2
 _OWN = "model/"
 
 
@@ -33,6 +35,7 @@ class _Input(BaseModel):
     num_nodes: NonNegativeInt
     directed: bool
     weight_unit: Annotated[float, Field(gt=0, allow_inf_nan=False)]
+    scaled: bool
     num_features: NonNegativeInt | None
     basis_graph: str | None
 
@@ -41,6 +44,8 @@ class _Header(BaseModel):
     format: int
     method: str
     revision: int | str | None
+    code: str | None
+    """Its hash, for a method without a revision."""
     parameters: dict[str, Any]
     seed: NonNegativeInt
     classes: PositiveInt | None
@@ -50,7 +55,7 @@ class _Header(BaseModel):
     notes: dict[str, Any]
 
 
-def write(path: Path, saved: Saved) -> None:
+def content_of(saved: Saved) -> bytes:
     method, labels = saved.method, saved.context.labels
     arrays = {f"{_OWN}{name}": np.asarray(value) for name, value in saved.arrays.items()}
     for name, value in arrays.items():
@@ -61,7 +66,8 @@ def write(path: Path, saved: Saved) -> None:
     header = _Header(
         format=_FORMAT,
         method=method.name,
-        revision=_revision(type(method)),
+        revision=revision_of(type(method)),
+        code=code_of(type(method)) if revision_of(type(method)) is None else None,
         parameters=_plain_parameters(method),
         seed=saved.context.seed,
         classes=labels.train_flags.shape[1] if labels else None,
@@ -71,8 +77,8 @@ def write(path: Path, saved: Saved) -> None:
         notes=dict(saved.notes),
     )
     arrays["header"] = np.frombuffer(json.dumps(header.model_dump()).encode(), np.uint8)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+    np.savez(file := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+    return file.getvalue()
 
 
 def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
@@ -81,18 +87,19 @@ def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
         raise InputError(f"there is no file {path}")
     with _as_damage(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as content:
         plain = json.loads(content["header"].tobytes())
-        if plain["format"] != _FORMAT:
+        if plain["format"] not in range(1, _FORMAT + 1):
             raise InputError(
-                f"{path} is a model of format {plain['format']}, and this benchkit reads {_FORMAT}"
+                f"{path} is a model of format {plain['format']}, "
+                f"and this benchkit reads formats 1 to {_FORMAT}"
             )
-        header = _Header.model_validate(plain)
-        arrays = {name: content[name] for name in header.arrays}
-    cls = find(header.method)
-    if header.revision != _revision(cls):
-        raise InputError(
-            f"{path} was fitted by revision {header.revision} of {cls.name}, "
-            f"which is now at revision {_revision(cls)}: fit it again"
+        name = TypeAdapter(str).validate_python(plain["method"])
+        arrays = {array: content[array] for array in plain["arrays"]}
+    cls = find(name)
+    with _as_damage(path):
+        header = _Header.model_validate(
+            _from_format_1(plain, cls) if plain["format"] == 1 else plain
         )
+    _check_code(header, cls, path)
     with _as_damage(path, f"has parameters that {cls.name} does not take"):
         types = parameter_types(cls)
         values = header.parameters.items()
@@ -106,8 +113,27 @@ def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
     return Saved(method, own, adaptation, context, header.notes)
 
 
-def _revision(cls: type[Method]) -> Any:
-    return vars(cls).get("revision")
+def _from_format_1(plain: dict[str, Any], cls: type[Method]) -> dict[str, Any]:
+    # It took a parameter called `revision` for the method's.
+    revision = None if "revision" in plain["parameters"] else plain["revision"]
+    scaled = {"scaled": scaled_weights_until_0_2(cls)}
+    return plain | {"revision": revision, "code": None, "input": plain["input"] | scaled}
+
+
+def _check_code(header: _Header, cls: type[Method], path: Path) -> None:
+    if header.revision != revision_of(cls):
+        raise InputError(
+            f"{path} was fitted by revision {header.revision} of {cls.name}, "
+            f"which is now at revision {revision_of(cls)}: fit it again"
+        )
+    if header.revision is None and header.code is None:
+        message = f"{path} does not say what code fitted it: {cls.name} must not have changed since"
+        warnings.warn(message, stacklevel=4)
+    elif header.revision is None and header.code != code_of(cls):
+        raise InputError(
+            f"the code of {cls.name} has changed since {path} was fitted: fit it again. "
+            "With a `revision`, a method's models last until that is raised"
+        )
 
 
 def _plain_parameters(method: Method) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import InputError, Skip
-from .._plugin_files import at_home
+from .._plugins.files import with_local_modules
+from .._util.errors import InputError, Skip
+from .._util.files import write_bytes
 from ..graph import Graph
-from ..method import Context, Embedding, Method, Model
+from ..method import Context, Embedding, Method, Model, check_fit
 from . import archive
-from .entry import fit_function
 from .inputs import Adaptation, Adapted, adapt, seed_everything
 from .outputs import checked_output, checked_pair_scores
 
@@ -46,13 +46,13 @@ class Fitted(Model):
     def embed(self, graph: Graph | None = None) -> Embedding:
         self._require("embed")
         given = self._adapted(graph)
-        with at_home(self.method):
+        with with_local_modules(self.method):
             return checked_output(self.model.embed(given), self.method, given)
 
     def predict(self, graph: Graph | None = None) -> np.ndarray:
         self._require("predict")
         given = self._adapted(graph)
-        with at_home(self.method):
+        with with_local_modules(self.method):
             scores = self.model.predict(given)
         return checked_output(scores, self.method, given, self.context.labels).vectors
 
@@ -64,7 +64,7 @@ class Fitted(Model):
         for nodes in (first, second):
             if nodes.size and (nodes.dtype.kind not in "iu" or nodes.min() < 0 or nodes.max() >= n):
                 raise InputError(f"pairs must be of the fitted graph's nodes, 0 to {n - 1}")
-        with at_home(self.method):
+        with with_local_modules(self.method):
             scores = self.model.score_pairs(first.astype(np.int64), second.astype(np.int64))
         return checked_pair_scores(scores, self.method, len(first))
 
@@ -73,9 +73,12 @@ class Fitted(Model):
 
     def save(self, path: str | Path) -> None:
         """Write one file of arrays and JSON, for `benchkit.load_model`."""
+        write_bytes(Path(path), self.file_content())
+
+    def file_content(self) -> bytes:
         check_savable(self.method)
         saved = archive.Saved(self.method, self.arrays(), self.adaptation, self.context, self.notes)
-        archive.write(Path(path), saved)
+        return archive.content_of(saved)
 
     def _require(self, ability: str) -> None:
         if ability not in self.abilities:
@@ -109,6 +112,7 @@ def fit_model(method: Method, graph: Graph, context: Context | None = None) -> F
             "expected an instance of a method and a benchkit.Graph, "
             f"not {type(method).__name__} and {type(graph).__name__}"
         )
+    check_fit(type(method))
     return fit_adapted(method, adapt(method, graph), context or Context())
 
 
@@ -121,8 +125,11 @@ def fit_adapted(method: Method, adapted: Adapted, context: Context) -> Fitted:
         context = copy.copy(context)  # which still logs to the caller's
         object.__setattr__(context, "labels", None)
     seed_everything(context.seed)
-    with at_home(method):
-        model = fit_function(method)(method, adapted.graph, context)
+    with with_local_modules(method):
+        model = method.fit(adapted.graph, context)
     if not isinstance(model, Model):
-        raise InputError(f"{method.name}'s fit returned {type(model).__name__}, not benchkit.Model")
+        raise InputError(
+            f"{method.name}'s fit returned {type(model).__name__}, not benchkit.Model. "
+            "If it is a helper of embed, give it another name"
+        )
     return Fitted(method, model, adapted.adaptation, context._settings(), adapted.graph)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
-from .._digest import digest
-from .._errors import Skip
+from .._util.digest import digest
+from .._util.errors import Skip
 from ..graph import Graph
 from ..method import Method
 
@@ -23,6 +23,8 @@ class Adaptation:
     num_nodes: int
     directed: bool
     weight_unit: float
+    scaled: bool
+    """Whether the method gets the weights in that unit."""
     num_features: int | None = None
     """Of the graph's own, if the method needs them."""
     basis: np.ndarray | None = None
@@ -37,7 +39,7 @@ class Adaptation:
         graph = graph if self.directed else _undirected(graph)
         self._check_features(method, graph)
         scaled = _in_units(graph.adjacency, self.weight_unit)
-        if method.scale_weights and scaled is not graph.adjacency:
+        if self.scaled and scaled is not graph.adjacency:
             graph = replace(graph, adjacency=scaled)
         if self.basis is not None:
             # AV is UΣ, but exactly zero for an isolated node.
@@ -78,7 +80,8 @@ class Adapted:
 def adapt(method: Method, graph: Graph) -> Adapted:
     _refuse_signed(method, graph)
     graph = graph if method.accepts_directed else _undirected(graph)
-    adaptation = Adaptation(graph.num_nodes, bool(graph.directed), _weight_unit(graph.adjacency))
+    unit = _weight_unit(graph.adjacency)
+    adaptation = Adaptation(graph.num_nodes, bool(graph.directed), unit, method.scale_weights)
     if method.needs_features and graph.features is not None:
         adaptation = replace(adaptation, num_features=int(graph.features.shape[1]))
     elif method.needs_features:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from .._errors import InputError, Skip, describe
-from .._plugin_files import at_home
-from .._registry import Registry
+from .._plugins.files import with_local_modules
+from .._plugins.registry import Registry
+from .._util.errors import InputError, Skip, describe
 from ..method import Method
 from . import archive
 from .fitted import Fitted
@@ -27,7 +27,7 @@ def load_model(
     saved = archive.read(Path(path), find)
     context = replace(saved.context, device=device)
     try:
-        with at_home(saved.method):
+        with with_local_modules(saved.method):
             model = saved.method.restore(saved.arrays, context)
     except (Skip, KeyError, ValueError) as error:
         raise InputError(f"{saved.method.name} cannot restore {path}: {describe(error)}") from None

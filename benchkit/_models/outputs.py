@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
+from .._util.errors import InputError
 from ..graph import Graph
 from ..method import Embedding, Labels, Method
 

@@ -7,11 +7,10 @@ from typing import Any
 
 from .._results.attachments import points_in
 from .._results.layout import Name, Scoring, Section
-from .._results.leaderboard import Board
 from .._results.store import Store
 from .._results.summary import Summaries, Summary
 from .._suite.model import Plot, title_of, variant_text
-from .content import Part
+from .content import ExperimentReport, Report
 from .tables import ranking_text
 
 # More would be unreadable; the tables and files have the rest.
@@ -30,7 +29,7 @@ class Chart:
     in_markdown: bool = False
 
 
-def charts_of(part: Part, summaries: Summaries, store: Store) -> Iterator[Chart]:
+def charts_of(part: ExperimentReport, summaries: Summaries, store: Store) -> Iterator[Chart]:
     section = part.section
     for plot in section.plots:
         yield from _sweep(section, plot, summaries)
@@ -42,9 +41,8 @@ def charts_of(part: Part, summaries: Summaries, store: Store) -> Iterator[Chart]
     yield from _kept_points(part, store)
 
 
-def leaderboard_charts(board: Board | None) -> Iterator[Chart]:
-    standings = [s for s in board.standings() if s.seconds] if board else []
-    points = [(s.method, s.role, s.seconds, s.score, s.interval) for s in standings]
+def leaderboard_charts(report: Report) -> Iterator[Chart]:
+    points = report.leaderboard.points if report.leaderboard else []
     if 1 < len(points) <= 2 * _MOST_METHODS:
         caption = "The score, with its 95% interval, against the seconds that one seed took."
         yield Chart("leaderboard", ["leaderboard"], caption, {"points": points}, in_markdown=True)
@@ -106,7 +104,7 @@ def _far_behind(lines: Mapping[Any, Mapping[Any, Any]], better: str) -> list[Any
     return [line for line, level in levels.items() if better and 0 < level < _FAR * min(swept)]
 
 
-def _ranks(part: Part) -> Iterator[Chart]:
+def _ranks(part: ExperimentReport) -> Iterator[Chart]:
     for table in [table for table in part.tables if table.primary][:_MOST_TASKS]:
         for ranking in table.rankings:
             if len(ranking.ranks) <= _MOST_METHODS:
@@ -182,7 +180,7 @@ def _embeddings(section: Section, store: Store) -> Iterator[Chart]:
         )
 
 
-def _kept_points(part: Part, store: Store) -> Iterator[Chart]:
+def _kept_points(part: ExperimentReport, store: Store) -> Iterator[Chart]:
     sheets: dict[tuple[str, str], list[tuple[Any, ...]]] = {}
     for (method, dataset, task), paths in part.files.items():
         for name, file in paths.items():

@@ -3,25 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .._names import grouped
+from .._claims.answers import Answer, answers_to
+from .._leaderboard.tables import BoardReport, board_report
 from .._results.attachments import artefacts_of
-from .._results.claims import Answer, answers_to
 from .._results.layout import Section
-from .._results.leaderboard import Board, board_of
 from .._results.overview import Completeness, completeness_of
 from .._results.store import Store
 from .._results.summary import Summaries, summarise
 from .._suite.model import TIE_MARGIN
+from .._util.names import grouped
 from . import opening
-from .tables import Table, tables_of
+from .tables import ScoreTable, tables_of
 
 
 @dataclass(frozen=True)
-class Part:
+class ExperimentReport:
     """One experiment."""
 
     section: Section
-    tables: Sequence[Table]
+    tables: Sequence[ScoreTable]
     answers: Sequence[Answer]
     nudged: Sequence[Answer]
     files: Mapping[tuple[str, str, str], Mapping[str, str]]
@@ -48,12 +48,12 @@ class Part:
 @dataclass(frozen=True)
 class Report:
     name: str
-    parts: Sequence[Part]
+    parts: Sequence[ExperimentReport]
     summaries: Summaries
     completeness: Completeness
     opening: Sequence[Sequence[str]]
     """The rows under `opening.HEADER`."""
-    board: Board | None
+    leaderboard: BoardReport | None
 
 
 def report_of(store: Store) -> Report:
@@ -67,8 +67,8 @@ def report_of(store: Store) -> Report:
             and (found := artefacts_of(record.results[0], store.directory))
         }
         answers = answers_to(section, store.layout, summaries)
-        parts.append(Part(section, tables_of(section, summaries), *answers, files))
+        parts.append(ExperimentReport(section, tables_of(section, summaries), *answers, files))
     completeness = completeness_of(store.layout, store)
-    board = board_of(store.layout, summaries)
+    board = board_report(store.layout, summaries)
     best = list(opening.rows_of(store.layout, summaries))
     return Report(store.layout.name, parts, summaries, completeness, best, board)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from .._files import replacing
+from .._util.files import replacing
 from .labels import shortened_apart
 
 INK = "#222222"  # report.html lightens this colour in dark mode

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .._errors import InputError
-from .._names import fold, grouped, match, only_named
-from .._results.layout import Layout, Place, Scoring, Section
+from .._claims.verdicts import lack_of
+from .._results.layout import CellLayout, Layout, Scoring, Section
 from .._results.standings import COMPETING
 from .._results.summary import Summaries, Summary
-from .._results.verdicts import lack_of
+from .._util.errors import InputError
+from .._util.names import fold, grouped, match, only_named
 from .latex import escape, tabular
 
 
@@ -16,7 +16,7 @@ from .latex import escape, tabular
 class _Cell:
     section: Section
     scoring: Scoring
-    place: Place
+    place: CellLayout
 
     def names(self, kind: str) -> list[str]:
         if kind == "experiment":

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._csvfile import read_csv, write_csv
-from .._digest import digest
-from .._errors import InputError
-from .._files import file_stem
+from .._util.csvfile import read_csv, write_csv
+from .._util.digest import digest
+from .._util.errors import InputError
+from .._util.files import file_stem
 from .charts import Chart
 
 _FOLDER = "plots"
@@ -39,7 +39,7 @@ class Gallery:
             rows = []
         self._index = {row["figure"]: row for row in rows if re.fullmatch(r"[\w-]+", row["figure"])}
         tables = directory / "tables.md"
-        text = tables.read_text("utf-8", "replace") if tables.exists() else ""
+        text = tables.read_text("latin-1") if tables.exists() else ""
         self._shown = set(re.findall(r"^!\[plot\]\(([\w-]+)\.png\)$", text, re.MULTILINE))
 
     def add(self, chart: Chart) -> Image:

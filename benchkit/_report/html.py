@@ -9,12 +9,12 @@ from functools import cache
 
 import jinja2
 
-from .._errors import shortened
 from .._results.attachments import log_of
 from .._results.records import title_in
 from .._results.store import Store
 from .._suite.model import variant_text
-from . import leaderboard, opening
+from .._util.errors import shortened
+from . import opening
 from .content import Report
 from .gallery import OF_THE_SUITE, Image
 from .tables import LEGEND
@@ -49,7 +49,7 @@ def render(report: Report, images: Mapping[str, Sequence[Image]], store: Store) 
             script_hash=_base64(hashlib.sha256(script.encode()).digest()),
             verdicts=Counter(answer.verdict for part in report.parts for answer in part.answers),
             opening_header=opening.HEADER,
-            views=list(leaderboard.views_of(report.board)) if report.board else [],
+            views=report.leaderboard.views if report.leaderboard else [],
             suite_images=images[OF_THE_SUITE],
             failures=_failures(store),
             choices=_choices(store),

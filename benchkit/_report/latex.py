@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from . import leaderboard
 from .content import Report
-from .tables import LEGEND, Field, Table
+from .tables import LEGEND, Field, ScoreTable
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -46,14 +45,14 @@ _ESCAPES = str.maketrans(
 
 def render(report: Report) -> str:
     blocks = [_PREAMBLE, escape(str(report.completeness)), escape(LEGEND)]
-    blocks += _scores(leaderboard.table_of(report.board)) if report.board else ()
+    blocks += _scores(report.leaderboard.table) if report.leaderboard else ()
     for part in report.parts:
         blocks += [rf"\section*{{{escape(part.section.name)}}}", escape(part.introduction)]
         blocks += [block for table in part.tables for block in _scores(table)]
     return "\n\n".join([*blocks, r"\end{document}"]) + "\n"
 
 
-def _scores(table: Table) -> Iterator[str]:
+def _scores(table: ScoreTable) -> Iterator[str]:
     yield from [rf"\subsection*{{{escape(table.title)}}}", *_tabulars(table)]
     yield from (rf"{{\footnotesize {escape(note)}\par}}" for note in table.notes)
 
@@ -63,7 +62,7 @@ def escape(text: str) -> str:
     return re.sub(unjoined, r"\1{}", " ".join(text.split()).translate(_ESCAPES))
 
 
-def _tabulars(table: Table) -> Iterator[str]:
+def _tabulars(table: ScoreTable) -> Iterator[str]:
     header, rows = list(map(escape, table.header)), [list(map(_field, row)) for row in table.rows]
     for left in range(1, len(header), _COLUMNS):
         for top in range(0, len(rows), _ROWS):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
-from . import leaderboard, opening
+from . import opening
 from .content import Report
 from .gallery import OF_THE_SUITE, Image
-from .tables import LEGEND, Field, Table
+from .tables import LEGEND, Field, ScoreTable
 
 # An underscore inside a word and a bracket that starts no link are plain text as they are.
 _MARKUP = re.compile(r"[\\`*<>|#~$&]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[-+]")
@@ -15,8 +15,8 @@ _MARKUP = re.compile(r"[\\`*<>|#~$&]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[-+]
 
 def render(report: Report, images: Mapping[str, Sequence[Image]]) -> str:
     blocks = [f"# {escape(report.name)}", str(report.completeness)]
-    if report.board:
-        blocks += [*_scores(leaderboard.table_of(report.board)), *_figures(images[OF_THE_SUITE])]
+    if report.leaderboard:
+        blocks += [*_scores(report.leaderboard.table), *_figures(images[OF_THE_SUITE])]
     elif report.opening:
         blocks.append(table(opening.HEADER, report.opening, "llllr"))
     blocks.append(LEGEND)
@@ -45,7 +45,7 @@ def _figures(images: Iterable[Image]) -> Iterator[str]:
             yield from [f"![plot]({quote(image.png)})", escape(image.caption)]
 
 
-def _scores(scores: Table) -> Iterator[str]:
+def _scores(scores: ScoreTable) -> Iterator[str]:
     rows = (map(_field, row) for row in scores.rows)
     yield f"### {escape(scores.title)}"
     yield _table(scores.header, rows, "l".ljust(len(scores.header), "r"))

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from .._errors import shortened
-from .._results.layout import Place, Scoring, Section
-from .._results.standings import Ranking, columns_of, leaders, rankings
+from .._results.layout import CellLayout, Scoring, Section
+from .._results.standings import MeanRanks, columns_of, leaders, mean_ranks_of
 from .._results.summary import Summaries, Summary, mean_seconds
 from .._suite.model import TIE_MARGIN
+from .._util.errors import shortened
 
 LEGEND = (
     "Test scores: mean ± standard deviation over seeds, then the mean's 95% interval. Bold: the "
@@ -37,7 +37,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
     """One metric of one task: a row per method, a column per dataset."""
 
     title: str
@@ -45,12 +45,12 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Field]]
     notes: Sequence[str]
-    rankings: Sequence[Ranking]
+    rankings: Sequence[MeanRanks]
     best_first: Sequence[str]
     """For each column, the order that puts the best on top: ascending or descending."""
 
 
-def tables_of(section: Section, summaries: Summaries) -> list[Table]:
+def tables_of(section: Section, summaries: Summaries) -> list[ScoreTable]:
     return [
         _table(section, scoring, metric, summaries)
         for scoring in section.scorings
@@ -72,7 +72,7 @@ def _tells_more(scoring: Scoring, metric: str, summaries: Summaries) -> bool:
     return metric == scoring.primary or is_published or own != values(scoring.primary)
 
 
-def row_title(place: Place) -> str:
+def row_title(place: CellLayout) -> str:
     return title_with_role(place.method.title, place.role)
 
 
@@ -84,12 +84,12 @@ def seconds_text(seconds: float | None) -> str:
     return "" if seconds is None else f"{seconds:,.{(seconds < 10) + (seconds < 1)}f}"
 
 
-def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries) -> Table:
+def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries) -> ScoreTable:
     places, better = scoring.places, scoring.metrics[metric]
     found = {p.id: summary for p in places if (summary := summaries.get((p.id, metric)))}
     competing = columns_of(scoring, metric, summaries)
     top = {name: leaders(column, better, section.tie_margin) for name, column in competing.items()}
-    ranked = rankings(competing, better)
+    ranked = mean_ranks_of(competing, better)
     compared = {place.dataset.title for place in places if metric in place.published}
     selects = any(place.candidates > 1 for place in places)
     is_primary = metric == scoring.primary
@@ -98,7 +98,7 @@ def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries
     header = ["method"]
     for dataset in competing:
         header += [dataset, "published"] if dataset in compared else [dataset]
-    by_method: dict[str, dict[str, Place]] = {}
+    by_method: dict[str, dict[str, CellLayout]] = {}
     for place in places:
         by_method.setdefault(place.method.title, {})[place.dataset.title] = place
     rows = []
@@ -133,10 +133,10 @@ def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries
     best_first = ["ascending", *scores, *["ascending"] * len(more)]
     notes = _notes(places, metric, found, is_primary) + list(map(ranking_text, ranked[:1]))
     title = f"{scoring.task.title}: {metric}"
-    return Table(title, is_primary, header, rows, notes, ranked, best_first)
+    return ScoreTable(title, is_primary, header, rows, notes, ranked, best_first)
 
 
-def ranking_text(ranking: Ranking) -> str:
+def ranking_text(ranking: MeanRanks) -> str:
     return (
         f"Mean ranks are over {listed_briefly(ranking.datasets)}. Nemenyi's test tells apart "
         f"those that differ by more than {ranking.critical_difference:.1f}."
@@ -144,7 +144,7 @@ def ranking_text(ranking: Ranking) -> str:
 
 
 def _notes(
-    places: Sequence[Place], metric: str, found: Mapping[str, Summary], with_warnings: bool
+    places: Sequence[CellLayout], metric: str, found: Mapping[str, Summary], with_warnings: bool
 ) -> list[str]:
     sources: dict[str, list[str]] = {}
     remarks: dict[str, list[str]] = {}

@@ -8,15 +8,14 @@ from datetime import timedelta
 
 from rich import box, progress
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from .._results.layout import layout_of
 from .._results.records import Record
 from .._suite.model import Cell, Suite
-from . import leaderboard
 from .content import Report
-from .tables import Table, tables_of
+from .tables import ScoreTable, tables_of
 
 _SECONDS_BETWEEN_LINES = 1.0
 _WIDTH_OF_A_LOG = 500
@@ -100,12 +99,12 @@ def print_tables(wanted: Suite, report: Report) -> None:
             if a.cell in cells:
                 said = f"{a.verdict}: {a.claim} ({a.dataset}: {a.evidence})"
                 out.print(said + f" Nudges: {a.nudges}." * bool(a.nudges), soft_wrap=True)
-    if report.board:
-        print_noted(leaderboard.table_of(report.board))
+    if report.leaderboard:
+        print_noted(report.leaderboard.table)
 
 
-def print_table(table: Table, title: str) -> None:
-    shown, out = RichTable(box=box.SIMPLE_HEAD), console()
+def print_table(table: ScoreTable, title: str) -> None:
+    shown, out = Table(box=box.SIMPLE_HEAD), console()
     for index, name in enumerate(table.header):
         shown.add_column(Text(name), justify="right" if index else "left", overflow="fold")
     for row in table.rows:
@@ -114,7 +113,7 @@ def print_table(table: Table, title: str) -> None:
     out.print(shown)
 
 
-def print_noted(table: Table) -> None:
+def print_noted(table: ScoreTable) -> None:
     print_table(table, table.title)
     for note in table.notes:
         console().print(note, soft_wrap=True)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .._csvfile import Row, read_csv, spreadsheet_safe, write_lines
-from .._errors import InputError
-from .._files import file_stem, write_text
+from .._util.csvfile import Row, read_csv, spreadsheet_safe, write_lines
+from .._util.errors import InputError
+from .._util.files import file_stem, write_text
 from .columns import NAMES
 from .records import Record, title_in
 

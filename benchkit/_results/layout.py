@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .._names import grouped
 from .._suite.model import (
     TIE_MARGIN,
     Cell,
@@ -24,6 +23,7 @@ from .._suite.model import (
     title_of,
     trial_of,
 )
+from .._util.names import grouped
 from ..method import Method
 
 
@@ -45,7 +45,7 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Place:
+class CellLayout:
     """A cell, within its task."""
 
     id: str
@@ -80,7 +80,7 @@ class Scoring:
     metrics: Mapping[str, str]
     """max or min; blank if an old folder does not say and the task is not installed."""
     optional: Sequence[str]
-    places: Sequence[Place]
+    places: Sequence[CellLayout]
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
@@ -106,7 +106,7 @@ class Section:
         if any(c.metric not in metrics.get(i, ()) for c in self.claims for i in c.cells):
             raise ValueError("a claim is about a cell that the experiment does not have")
 
-    def seeds_of(self, place: Place) -> int:
+    def seeds_of(self, place: CellLayout) -> int:
         return place.seeds or self.seeds
 
 
@@ -156,9 +156,9 @@ def _section(experiment: Experiment) -> Section:
         lengths = {epochs_of(candidate) or 0 for candidate in entry.candidates}
         return max(lengths) if len(lengths) > 1 else None
 
-    def place(cell: Cell) -> Place:
+    def place(cell: Cell) -> CellLayout:
         figures = {m: experiment.published.get((cell.id, m)) for m in cell.task.plugin.metrics}
-        return Place(
+        return CellLayout(
             cell.id,
             name(cell.dataset),
             name(cell.method),

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, StringConstraints, TypeAdapter
 
-from .._errors import InputError, not_ours
+from .._util.errors import InputError, not_ours
 from .columns import TABLES
 from .records import CellSeed
 
@@ -63,6 +63,8 @@ class Manifest:
     stale: SeedsByCell
     cells: list[str]
     """In the order of the tables."""
+    other_code: dict[str, str] = field(default_factory=dict)
+    """By cell: as its records have it."""
     to_delete: list[Annotated[str, StringConstraints(pattern=_REPLACED)]] = field(
         default_factory=list
     )

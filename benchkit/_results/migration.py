@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .._csvfile import Row, read_csv
-from .._errors import not_ours
+from .._util.csvfile import Row, read_csv
+from .._util.errors import not_ours
 from . import manifest
 from .columns import DETAILS, FLOATS, INTEGER_LISTS, INTEGERS, RESULT_COLUMNS
 from .records import CellSeed, Record

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from .._csvfile import Row
 from .._suite.model import variant_text
+from .._util.csvfile import Row
 from .records import title_in
 
 _KINDS = ("dataset", "method", "task")

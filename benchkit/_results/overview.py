@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from ..task import sign_of
 from .layout import Layout, Scoring
-from .standings import columns_of, rankings
+from .standings import columns_of, mean_ranks_of
 from .statistics import interval
 from .store import Store
 from .summary import Summaries, mean_by_seed, mean_seconds
@@ -76,7 +77,7 @@ def best_of(scoring: Scoring, summaries: Summaries) -> Best | None:
         for dataset, column in columns_of(scoring, scoring.primary, summaries).items()
     }
     # In a partial run, the most scores that can be compared.
-    ranked = sorted(rankings(columns, better), key=lambda r: -len(r.ranks) * len(r.datasets))
+    ranked = sorted(mean_ranks_of(columns, better), key=lambda r: -len(r.ranks) * len(r.datasets))
     datasets = ranked[0].datasets if ranked else [max(columns, key=lambda d: len(columns[d]))]
     rows = {
         method: [columns[dataset][method] for dataset in datasets]
@@ -84,7 +85,7 @@ def best_of(scoring: Scoring, summaries: Summaries) -> Best | None:
     }
     if len(rows) < 2:
         return None
-    sign = -1 if better == "min" else 1
+    sign = sign_of(better)
     means = {method: fmean(fmean(s.values) for s in own) for method, own in rows.items()}
     first, second, *_ = sorted(rows, key=lambda method: -sign * means[method])
     ours, theirs = (mean_by_seed([s.by_seed for s in rows[m]]) for m in (first, second))

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .._csvfile import Row
+from .._util.csvfile import Row
 from .columns import FLOATS, INTEGER_LISTS, INTEGERS
 
 _ZSTD_LEVEL = 15
@@ -53,7 +53,7 @@ def _typed(name: str, texts: list[str]) -> Any:
     if name in INTEGER_LISTS:
         return pa.array([list(map(int, text.split())) for text in texts], pa.list_(pa.int32()))
     # A plugin's message may hold half a character, from the name of a file.
-    return pa.array([text.encode(errors="replace") for text in texts], pa.string())
+    return pa.array([text.encode(errors="backslashreplace") for text in texts], pa.string())
 
 
 def _texts(column: Any) -> list[str]:

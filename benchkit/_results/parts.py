@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from .._csvfile import Row
-from .._files import file_stem
+from .._util.csvfile import Row
+from .._util.files import file_stem
 from .columns import DETAILS, TABLES
 from .records import CellSeed, Record
 

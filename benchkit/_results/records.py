@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .._csvfile import Row
 from .._suite.model import title_of
+from .._util.csvfile import Row
 
 FIRST_PROTOCOL = "first"
 """Begins the `protocol` of built-in tasks that still judge as they did in formats 1 and 2."""
@@ -21,6 +21,8 @@ class Record:
     """By table: splits, trials, curves or pictures."""
     part: str | None = field(default=None, compare=False)
     """The name of the part that holds it, once one does."""
+    other_code: str = field(default="", compare=False)
+    """If the last run found it valid, but made by other code than its own: kept, or shipped."""
 
     def __getitem__(self, column: str) -> str:
         """A column that is the same for every metric."""

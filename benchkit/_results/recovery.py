@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from .._csvfile import Row
-from .._names import grouped
-from .._registry import Registry
+from .._plugins.registry import Registry
 from .._suite.model import Plot, Published
-from .layout import Layout, Name, Place, Scoring, Section
+from .._util.csvfile import Row
+from .._util.names import grouped
+from .layout import CellLayout, Layout, Name, Scoring, Section
 from .origins import Origins
 from .records import title_in
 
@@ -59,11 +59,11 @@ def _scoring(
         variant = origins.entry(row, kind).get("variant", {})
         return Name.of(row[kind], row[f"{kind}_variant"], variant)
 
-    def place(row: Row) -> Place:
+    def place(row: Row) -> CellLayout:
         candidates = origins.entry(row, "method").get("candidates", ())
         trials = len({repr({**candidate, "epochs": None}) for candidate in candidates})
         names, published = (name(row, "dataset"), name(row, "method")), figures.get(row["cell"], {})
-        return Place(row["cell"], *names, row["role"], trials, len(candidates), published)
+        return CellLayout(row["cell"], *names, row["role"], trials, len(candidates), published)
 
     task = installed_tasks().get(plugin := origins.entry(rows[0], "task").get("name", ""))
     known = directions_of(plugin)

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from .._errors import not_ours
+from .._util.errors import not_ours
 from .parts import hash_of
 
 FOLDER = "suites"

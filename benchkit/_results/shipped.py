@@ -4,8 +4,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from .._errors import InputError
-from .._files import replacing
+from .._util.errors import InputError
+from .._util.files import replacing
 from . import manifest, parts
 from .store import USES_FILE, Store
 
@@ -20,6 +20,7 @@ def pack(directory: Path, archive: Path) -> None:
         for table in part.hashes.keys() - {"results"}:
             del files[parts.file_name(part.run, table, part.hashes[table])]
         part.hashes = {"results": part.hashes["results"]}
+    listed.other_code = {}
     files |= {manifest.FILE: listed.text().encode(), USES_FILE: store.uses.content()}
     with replacing(archive) as temporary, zipfile.ZipFile(temporary, "w") as packed:
         for name, content in sorted(files.items()):

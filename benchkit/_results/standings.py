@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..task import sign_of
 from .layout import Scoring
 from .statistics import critical_difference, interval, mean_ranks
 from .summary import Summaries, Summary
@@ -42,7 +43,7 @@ def leaders(column: Mapping[str, Summary], better: str, margin: float) -> Leader
     def lead(first: str, second: str) -> tuple[float, float]:
         return interval(scored[first].leads(scored[second], better)) or (-math.inf, math.inf)
 
-    sign = -1 if better == "min" else 1
+    sign = sign_of(better)
     by_mean = sorted(scored, key=lambda name: -sign * (scored[name].mean or 0))
     whole = next(name for name in by_mean if len(scored[name].values) == most)
     best = next(name for name in by_mean if name == whole or lead(name, whole)[0] > 0)
@@ -52,7 +53,7 @@ def leaders(column: Mapping[str, Summary], better: str, margin: float) -> Leader
 
 
 @dataclass(frozen=True)
-class Ranking:
+class MeanRanks:
     datasets: Sequence[str]
     ranks: Mapping[str, float]
     """The mean rank of each method that has a score on all of them."""
@@ -62,20 +63,20 @@ class Ranking:
         return critical_difference(len(self.ranks), len(self.datasets))
 
 
-def rankings(columns: Mapping[str, Mapping[str, Summary]], better: str) -> list[Ranking]:
+def mean_ranks_of(columns: Mapping[str, Mapping[str, Summary]], better: str) -> list[MeanRanks]:
     """One for each set of datasets that some method has been run on, the largest sets first."""
-    sign = -1 if better == "min" else 1
+    sign = sign_of(better)
     scores: dict[str, dict[str, float]] = {}
     for dataset, column in columns.items():
         for method, summary in column.items():
             if summary.mean is not None:
                 scores.setdefault(method, {})[dataset] = sign * summary.mean
-    found: list[Ranking] = []
+    found: list[MeanRanks] = []
     for datasets in sorted(dict.fromkeys(map(tuple, scores.values())), key=len, reverse=True):
         if len(datasets) < 2 or len(found) == _MOST_RANKINGS:
             break
         methods = [method for method, own in scores.items() if own.keys() >= set(datasets)]
         if len(methods) > 1:
             ranks = mean_ranks([[scores[method][d] for d in datasets] for method in methods])
-            found.append(Ranking(datasets, dict(zip(methods, ranks, strict=True))))
+            found.append(MeanRanks(datasets, dict(zip(methods, ranks, strict=True))))
     return found

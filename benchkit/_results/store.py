@@ -11,10 +11,11 @@ from typing import Any
 import filelock
 from pydantic import TypeAdapter
 
-from .._csvfile import Row, write_csv
-from .._errors import InputError, not_ours
-from .._files import refuse_unless_ours, remove_unfinished, write_bytes, write_text, writing_to
-from .._names import grouped
+from .._util.csvfile import Row, write_csv
+from .._util.errors import InputError, not_ours
+from .._util.files import remove_unfinished, write_bytes, write_text, writing_to
+from .._util.names import grouped
+from .._util.ownership import MarkedFile
 from . import manifest, migration, parts, runs
 from .columns import RESULT_COLUMNS
 from .layout import Layout
@@ -23,10 +24,11 @@ from .parts import Part
 from .records import CellSeed, Record
 from .recovery import recover_layout
 from .runs import Runs
-from .uses import Uses
+from .uses import UsageTable
 
 RESULTS_FILE = "results.csv"
 LAYOUT_FILE, USES_FILE, _SUPERSEDED_FILE = "layout.json.gz", "used.json.gz", "superseded.csv"
+_LOCK = MarkedFile(".lock", r"\A\Z")
 _MOST_SLICES = 60
 
 
@@ -40,6 +42,25 @@ def stored_files(directory: Path) -> list[Path]:
     names = [manifest.FILE, RESULTS_FILE, _SUPERSEDED_FILE, LAYOUT_FILE, USES_FILE, parts.FOLDER]
     suites = directory.glob(f"{runs.FOLDER}/*.json.gz")
     return [*(directory / name for name in names), *suites, *migration.files_in(directory)]
+
+
+@contextmanager
+def folder_lock(directory: Path) -> Iterator[None]:
+    """Its holder may take it again. The system frees it when that ends, however that happens."""
+    with ExitStack() as held:
+        try:
+            with writing_to(directory):
+                directory.mkdir(parents=True, exist_ok=True)
+                _LOCK.claim(directory)
+                path = directory.resolve() / _LOCK.name
+                held.enter_context(filelock.FileLock(path, timeout=0, is_singleton=True))
+                remove_unfinished(directory)
+        except filelock.Timeout:
+            raise InputError(
+                f"another run is writing to {directory}: wait for it, or choose another "
+                "folder with --out"
+            ) from None
+        yield
 
 
 class Store:
@@ -57,7 +78,7 @@ class Store:
         self._order: dict[str, int] = {}
         self._read()
         self._superseded = migration.read_results(directory / _SUPERSEDED_FILE)
-        self.uses = Uses.read(directory / USES_FILE)
+        self.uses = UsageTable.read(directory / USES_FILE)
 
     @classmethod
     def existing(cls, directory: Path) -> "Store":
@@ -67,19 +88,8 @@ class Store:
     @classmethod
     @contextmanager
     def locked(cls, directory: Path) -> Iterator["Store"]:
-        """For writing. The system frees the lock when its holder ends, however that happens."""
-        with ExitStack() as held:
-            try:
-                with writing_to(directory):
-                    directory.mkdir(parents=True, exist_ok=True)
-                    refuse_unless_ours(directory / ".lock", lambda content: not content)
-                    held.enter_context(filelock.FileLock(directory / ".lock", timeout=0))
-                    remove_unfinished(directory)
-            except filelock.Timeout:
-                raise InputError(
-                    f"another run is writing to {directory}: wait for it, or choose another "
-                    "folder with --out"
-                ) from None
+        """For writing."""
+        with folder_lock(directory):
             yield cls(directory)
 
     @property
@@ -131,6 +141,12 @@ class Store:
             self.runs.copy_experiment(record["run"], record["experiment"], experiment)
             self.records[cell, at[1]] = record.with_columns(cell=cell, experiment=experiment)
             del self.records[at]
+
+    def void(self, at: CellSeed) -> None:
+        """Make a record stale for good: without what it used, nothing can vouch for it."""
+        record = self.records[at]
+        rows = [row | {"used": "", "stale": "True"} for row in record.results]
+        self.records[at] = Record(rows, record.details)
 
     def put(self, record: Record, run: Mapping[str, Any]) -> Record | None:
         """Return the record that it replaces."""
@@ -200,7 +216,11 @@ class Store:
             listed.append(ListedPart(part.run, part.hashes, part.inherited, left_out))
         stale = by_cell(at for at, record in self.records.items() if record.stale)
         cells = list(dict.fromkeys(cell for cell, _ in self._in_order(self.records)))
-        return Manifest([*self.runs.listed.values()], listed[::-1], stale, cells, self._to_delete)
+        other = {cell: r.other_code for (cell, _), r in self.records.items() if r.other_code}
+        described = [*self.runs.listed.values()]
+        return Manifest(
+            described, listed[::-1], stale, cells, dict(sorted(other.items())), self._to_delete
+        )
 
     def _in_order(self, cell_seeds: Iterable[CellSeed]) -> list[CellSeed]:
         last = len(self._order)
@@ -264,6 +284,7 @@ class Store:
         self.records = {at: holders[at].record(at) for at in self._in_order(holders)}
         for (cell, seed), record in self.records.items():
             record.mark(stale=seed in listed.stale.get(cell, ()))
+            record.other_code = listed.other_code.get(cell, "")
         self._to_delete = listed.to_delete
 
     def _part(self, listed: ListedPart) -> Part:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median, stdev
 
-from .._csvfile import Row
 from .._suite.model import Published
+from .._util.csvfile import Row
+from ..task import sign_of
 from .columns import NAMES, VARIANTS
 from .layout import Layout
 from .statistics import interval
@@ -71,14 +72,14 @@ class Summary:
         return {int(row["seed"]): x for row, x in zip(self.rows, self.values, strict=False)}
 
     def cost(self, column: str) -> float | None:
-        """The median over the seeds, if all have one. Seeds on a card yield to any on a CPU."""
+        """The median over the seeds, if all have one. Seeds on a GPU yield to any on a CPU."""
         on_cpu = [row for row in self.rows if not row["peak_gpu_mb"]]
         costs = [row[column] for row in on_cpu or self.rows]
         return median(map(float, costs)) if all(costs) else None
 
     def leads(self, other: "Summary", better: str) -> list[float]:
         """How much better this is at each seed of both. A seed gives all methods one split."""
-        ours, theirs, sign = self.by_seed, other.by_seed, -1 if better == "min" else 1
+        ours, theirs, sign = self.by_seed, other.by_seed, sign_of(better)
         return [sign * (ours[seed] - theirs[seed]) for seed in ours if seed in theirs]
 
     def as_row(self) -> Row:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from .._digest import digest
-from .._errors import not_ours
-from .._usage.record import Usage
+from .._plugins.usage.record import Usage
+from .._util.digest import digest
+from .._util.errors import not_ours
 
 UNRECORDED = "unrecorded"
 """For a row of format 1 or 2 that was not stale."""
 
 
 @dataclass(frozen=True)
-class Use:
+class PluginUsage:
     kind: str
     """dataset, method, task, a task's reference, or engine."""
     name: str
@@ -25,12 +25,12 @@ class Use:
 
 
 @dataclass
-class Uses:
+class UsageTable:
     lists: dict[str, list[tuple[str, str, str]]] = field(default_factory=dict)
     usages: dict[str, Usage] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Uses":
+    def read(cls, path: Path) -> "UsageTable":
         if not path.exists():
             return cls()
         try:
@@ -38,7 +38,7 @@ class Uses:
         except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
             raise not_ours(path) from None
 
-    def add(self, uses: Iterable[Use]) -> str:
+    def add(self, uses: Iterable[PluginUsage]) -> str:
         """Return the id that a row names the list by."""
         listed = set()
         for use in uses:
@@ -47,15 +47,15 @@ class Uses:
         self.lists[key := digest(sorted(listed))] = sorted(listed)
         return key
 
-    def get(self, key: str) -> list[Use] | None:
+    def get(self, key: str) -> list[PluginUsage] | None:
         listed = self.lists.get(key)
         if listed is None or any(usage not in self.usages for *_, usage in listed):
             return None
-        return [Use(kind, name, self.usages[usage]) for kind, name, usage in listed]
+        return [PluginUsage(kind, name, self.usages[usage]) for kind, name, usage in listed]
 
     def content(self) -> bytes:
-        ordered = Uses(dict(sorted(self.lists.items())), dict(sorted(self.usages.items())))
+        ordered = UsageTable(dict(sorted(self.lists.items())), dict(sorted(self.usages.items())))
         return gzip.compress(_ADAPTER.dump_json(ordered), 6, mtime=0)
 
 
-_ADAPTER = TypeAdapter(Uses)
+_ADAPTER = TypeAdapter(UsageTable)

@@ -4,8 +4,8 @@ import importlib.resources
 from functools import cache
 from pathlib import Path
 
-from .._errors import InputError
-from .._names import match
+from .._util.errors import InputError
+from .._util.names import match
 
 
 @cache
@@ -15,10 +15,6 @@ def _folder() -> Path:
 
 def bundled_suites() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_folder().glob("*.yaml"))}
-
-
-def is_bundled(path: Path) -> bool:
-    return path.parent.resolve() == _folder().resolve()
 
 
 def find_suite(given: str | Path, folder: Path = Path()) -> Path:

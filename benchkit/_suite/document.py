@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 import yaml
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from .._errors import InputError
-from .._files import decode
-from .._names import fold, match
+from .._util.errors import InputError, SuiteError
+from .._util.names import fold, match
+from .._util.text import decode
 
 MOST_BYTES = 1_000_000
 MOST_DEPTH = 32
@@ -48,7 +48,7 @@ class Node:
     def fail(self, message: str) -> NoReturn:
         mark = self.yaml.start_mark  # or, in a suite given as a mapping, the keys that lead here
         place = mark if isinstance(mark, str) else f"{self.path}:{mark.line + 1}"
-        raise InputError(f"{place}: {message}") from None
+        raise SuiteError(place, message) from None
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -148,7 +148,7 @@ def read(path: Path) -> Node:
         if len(content) > MOST_BYTES:
             raise InputError(f"{path}: a suite may have at most {MOST_BYTES:,} bytes")
         # Composing builds no objects, so no tag in the file can run code.
-        root = yaml.compose(text := decode(content).replace("\xa0", " "), yaml.SafeLoader)
+        root = yaml.compose(text := decode(content, path).replace("\xa0", " "), yaml.SafeLoader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except yaml.reader.ReaderError as error:

@@ -10,15 +10,14 @@ from typing import Any, cast
 
 from pydantic import PositiveInt
 
-from .._errors import describe
-from .._names import fold
-from .._plugin import Plugin, parameter_types
-from .._plugin_files import beside, file_of
-from .._registry import KINDS, Registry, check_contract, check_metrics
+from .._contract import Plugin, parameter_types
+from .._plugins.files import beside, file_of
+from .._plugins.registry import KINDS, Registry, check_contract, check_metrics
+from .._util.errors import describe
+from .._util.names import fold
 from ..io._external import External
 from ..task import Task
 from . import search
-from .bundled import is_bundled
 from .document import Node, Object
 from .given import as_plugin, node_of
 from .model import Entry
@@ -28,8 +27,6 @@ _OPTIONS = {
     "method": ["name", "label", "sweep", "per_dataset", "select", "trials"],
     "task": ["name", "label", "sweep", "per_dataset", "select", "select_by", "select_on"],
 }
-# A plugin's own parameter of such a name may be older than the option, and keeps its meaning.
-_YIELDING = {("method", "trials"), ("task", "select"), ("task", "select_on")}
 
 
 @dataclass(eq=False)
@@ -183,8 +180,9 @@ def _read_spec(node: Node, kind: str, registry: Registry, datasets: Sequence[str
         return spec
 
     given = node.mapping([*types, *_OPTIONS[kind]], cls.name)
-    ours = [key for key in _OPTIONS[kind] if key not in types or (kind, key) not in _YIELDING]
-    options = {key: given.pop(key) for key in ours if key in given}
+    options = {key: given.pop(key) for key in _OPTIONS[kind] if key in given}
+    for name in options.keys() & types.keys():
+        options[name].fail(f"{name} is a key of suites, so {cls.name} must rename that parameter")
     spec.fixed = {key: spec.convert(key, value) for key, value in given.items()}
     spec.select_by = options.get("select_by")
     spec.select_on = options.get("select_on")
@@ -221,8 +219,6 @@ def _own_search(trials: Node, spec: Spec) -> dict[str, Any]:
 def _find(node: Node, kind: str, registry: Registry) -> Plugin | type[Plugin]:
     name = None if isinstance(node.yaml, Object) else node.text(f"a {kind}'s name")
     with node.blamed():
-        if name in registry.built_in[kind] and is_bundled(node.path):
-            return registry.built_in[kind][name]  # even if someone's plugin has taken its name
         if name:
             return registry.find(kind, name)
         found = as_plugin(cast(Object, node.yaml).thing, kind, KINDS[kind])

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from .._digest import digest
-from .._errors import InputError
-from .._plugin import Plugin
+from .._contract import Plugin
+from .._util.digest import digest
+from .._util.errors import InputError
 from ..dataset import Data, Dataset
 from ..graph import Graph
 from ..method import Method

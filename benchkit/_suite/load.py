@@ -6,22 +6,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from .._registry import Registry
+from .._claims.nudges import Nudges, Specs
+from .._claims.reading import read_claims
+from .._leaderboard.terms import read_leaderboard
+from .._plugins.registry import Registry
 from ..task import Task
 from . import document
-from .claims import read_claims
 from .display import named, read_plots, read_published
 from .document import Node
 from .entries import Spec, apply_defaults, expand_all, read_embeddings, read_specs
 from .extending import Extension, Parts, added_to
 from .given import node_of
-from .leaderboard import read_leaderboard
 from .model import TIE_MARGIN, Cell, Entry, Experiment, Suite, references_of
-from .nudges import Nudges, Specs
 
 MOST_EVALUATIONS = 1_000_000  # cells × seeds × candidates
 
@@ -33,7 +33,6 @@ _EXPERIMENT_KEYS = [
     "seeds",
     "most_seeds",
     "split_seed",
-    "search_seed",
     *_PARTS,
     "embeddings",
     "defaults",
@@ -133,7 +132,7 @@ def _experiments(
                 f"cells × seeds × candidates come to {evaluations:,}; "
                 f"the limit is {MOST_EVALUATIONS:,}"
             )
-        cells_of = partial(_seeded_cells, parts, max(most, nudges.seeds if nudges else 0))
+        cells_of = partial(_seeded_cells, parts)
         experiment = experiments[title] = _experiment(parts, own_seeds, cells_of(title, specs))
         for nudged in nudges.experiments(experiment, specs, cells_of) if nudges else ():
             if experiments.setdefault(nudged.name, nudged) is not nudged:
@@ -156,13 +155,11 @@ def _experiment(parts: dict[str, Node], seeds: int, cells: Sequence[Cell]) -> Ex
     )
 
 
-def _seeded_cells(parts: dict[str, Node], seeds: int, title: str, specs: Specs) -> list[Cell]:
+def _seeded_cells(parts: dict[str, Node], title: str, specs: Specs) -> list[Cell]:
     cells = _cells(title, *specs)
     if "split_seed" in parts:
         fixed = parts["split_seed"].typed(NonNegativeInt, "split_seed")
         cells = [replace(cell, split_seed=fixed) for cell in cells]
-    if "search_seed" in parts:
-        cells = _searching_at(parts["search_seed"], cells, seeds)
     for name, count in parts["most_seeds"].pairs("most_seeds") if "most_seeds" in parts else ():
         meant, most = set(named(cells, "dataset", name)), count.typed(PositiveInt, "most_seeds")
         cells = [replace(cell, most_seeds=most) if cell in meant else cell for cell in cells]
@@ -171,16 +168,6 @@ def _seeded_cells(parts: dict[str, Node], seeds: int, title: str, specs: Specs) 
 
 def _seeds(given: dict[str, Node], otherwise: int) -> int:
     return given["seeds"].typed(PositiveInt, "seeds") if "seeds" in given else otherwise
-
-
-def _searching_at(node: Node, cells: Sequence[Cell], seeds: int) -> list[Cell]:
-    seed = node.typed(Annotated[int, Field(ge=0, lt=2**31)], "search_seed")
-    if seed < seeds:
-        node.fail(f"search_seed must be none of the {seeds} reported seeds: try {10 * seeds + 100}")
-    return [
-        replace(cell.at(seed), search_seed=seed) if len(cell.method.candidates) > 1 else cell
-        for cell in cells
-    ]
 
 
 def _read_parts(

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from .._digest import digest
-from .._names import only_named
-from .._plugin import Plugin, parameters
-from .._plugin_files import beside, file_of, note_offer
+from .._contract import Plugin, parameters
+from .._plugins.files import beside, file_of, note_offer
+from .._util.digest import digest
+from .._util.names import only_named
 from ..dataset import Dataset
 from ..io._external import External
 from ..method import Method
@@ -102,8 +102,6 @@ class Cell:
     """The task whose validation chooses among the candidates, if not the cell's own."""
     split_seed: int | None = None
     """If set, every seed gets this seed's data and splits, and only the training varies."""
-    search_seed: int | None = None
-    """If set, the candidates are tried at this seed alone, and its choice serves every seed."""
     most_seeds: int | None = None
 
     def at(self, seed: int) -> "Cell":
@@ -111,12 +109,13 @@ class Cell:
         return replace(self, method=self.method.at(seed)) if self.method.drawn else self
 
     @property
-    def judges(self) -> list[Entry[Task]]:
+    def tasks(self) -> list[Entry[Task]]:
+        """Its own, and then any other that selects for it."""
         return [task for task in (self.task, self.selector) if task]
 
     @property
     def entries(self) -> list[Entry[Any]]:
-        return [self.dataset, self.method, *self.judges]
+        return [self.dataset, self.method, *self.tasks]
 
     @cached_property
     def methods(self) -> Sequence[Method]:

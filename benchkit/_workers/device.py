@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from .._errors import InputError
+from .._util.errors import InputError
 from .._version import __version__
 from .gpus import Gpu, try_gpus
 

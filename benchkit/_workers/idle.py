@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass
 
+from .pickled import Group
 from .process import Process
 
 _MOST_FOR_A_SLOT = 14
@@ -12,7 +13,7 @@ _LONGEST_WAIT = 120
 
 @dataclass(frozen=True, eq=False)
 class _Waiting:
-    group: str
+    group: Group
     process: Process
     since: float
 
@@ -24,7 +25,7 @@ class IdleWorkers:
         self._waiting: list[_Waiting] = []
         self._turn = threading.Lock()
 
-    def take(self, group: str) -> Process | None:
+    def take(self, group: Group) -> Process | None:
         with self._turn:
             self._end([each for each in self._waiting if not each.process.alive])
             found = next((each for each in self._waiting[::-1] if each.group == group), None)
@@ -33,7 +34,7 @@ class IdleWorkers:
             self._waiting.remove(found)
             return found.process
 
-    def keep(self, group: str, process: Process) -> None:
+    def keep(self, group: Group, process: Process) -> None:
         if process.holds_gpu and not self._most_on_gpu:
             process.close()
             return
@@ -57,7 +58,7 @@ class IdleWorkers:
             each.process.close()
 
 
-def _needed_last(waiting: list[_Waiting], group: str) -> _Waiting:
+def _needed_last(waiting: list[_Waiting], group: Group) -> _Waiting:
     """Methods take turns, so the one that ran last is needed again last. So do tasks."""
-    alike = [each for each in waiting if each.group.split()[0] == group.split()[0]]
+    alike = [each for each in waiting if each.group[0] == group[0]]
     return alike[-1] if alike else waiting[0]

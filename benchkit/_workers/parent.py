@@ -12,14 +12,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._steps.messages import Fault, Outcome
-from .._usage.record import Usage
-from .._usage.snapshot import Home, Snapshot
+from .._plugins.usage.record import Usage
+from .._plugins.usage.snapshot import PluginPaths, Snapshot
+from .jobs import Fault, Outcome
 from .serving import NUMBER
 
 _SERVE = (
-    "import sys; start = set(sys.modules); sys.path[:] = sys.argv[2:]; "
-    "import benchkit._workers.serving as s; s.serve_forks(int(sys.argv[1]), start)"
+    "import sys; start = set(sys.modules); sys.path[:] = sys.argv[3:]; "
+    "import benchkit._workers.serving as s; "
+    "s.serve_forks(int(sys.argv[1]), sys.argv[2].split(), start)"
 )
 _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
@@ -42,7 +43,7 @@ _READ_AT_IMPORT = (
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 # Larger buffers it does hand back. In huge pages they return with a 512th of the faults.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-# A parent that had asked the driver for its cards could fork no worker that uses one.
+# A parent that had asked the driver for its GPUs could fork no worker that uses one.
 _FORKABLE = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
 
 
@@ -64,6 +65,8 @@ class Launch:
     search_path: Sequence[str] = ()
     """Goes before this process's own."""
     folder: Path | None = None
+    preload: Sequence[str] = ()
+    """Modules that nearly every worker would import."""
 
 
 class WarmParent:
@@ -83,9 +86,10 @@ class WarmParent:
         self.close()
         (folder, environment), self._started_with = self.surroundings(), self._start()
         self._control, theirs = socket.socketpair()
+        arguments = [" ".join(self.launch.preload), *self._search_path()]
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-u", "-c", _SERVE, str(theirs.fileno()), *self._search_path()],
+                [sys.executable, "-u", "-c", _SERVE, str(theirs.fileno()), *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -103,7 +107,7 @@ class WarmParent:
     def serve_again(self, launch: Launch, snapshot: Snapshot) -> None:
         """For another run. It starts anew unless it has loaded just what a new one would."""
         self.launch = launch
-        current = self._loaded and snapshot.holds(self._loaded, Home(None))
+        current = self._loaded and snapshot.holds(self._loaded, PluginPaths(None))
         if not current or self._start() != self._started_with:
             self.close()
 

@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from .._steps.messages import Job, JobResult
-from .crew import Crew
 from .device import hardware
-from .runner import run_job
+from .jobs import Job, JobResult
+from .slots import RunJob, Slot
 
-_JOBS_ON_A_CARD = 4
+_JOBS_ON_A_GPU = 4
 
 
 class Pool(Protocol):
@@ -36,23 +35,24 @@ def most_workers(threads: int) -> int:
 
 
 def usual_workers(threads: int, devices: Sequence[str]) -> int:
-    """A small job leaves a card mostly idle, so several share one; each costs it some memory."""
+    """A small job leaves a GPU mostly idle, so several share one; each costs it some memory."""
     most = most_workers(threads)
-    return most if list(devices) == ["cpu"] else min(most, _JOBS_ON_A_CARD * len(devices))
+    return most if list(devices) == ["cpu"] else min(most, _JOBS_ON_A_GPU * len(devices))
 
 
 class LocalPool:
-    """A crew for each slot, and a thread that waits for it."""
+    """A thread waits for each slot."""
 
-    def __init__(self, crews: Sequence[Crew]) -> None:
-        devices = list(dict.fromkeys(crew.device for crew in crews))
-        self.device, self.size, self._crews = devices[0].partition(":")[0], len(crews), crews
+    def __init__(self, slots: Sequence[Slot], run_job: RunJob) -> None:
+        self._run_job = run_job
+        devices = list(dict.fromkeys(slot.device for slot in slots))
+        self.device, self.size, self._slots = devices[0].partition(":")[0], len(slots), slots
         self.hardware: Mapping[str, Any] = hardware(devices)
-        self._running: dict[Crew, tuple[Job, bytes]] = {}
-        self._finished: queue.SimpleQueue[tuple[Crew, Future[JobResult]]] = queue.SimpleQueue()
+        self._running: dict[Slot, tuple[Job, bytes]] = {}
+        self._finished: queue.SimpleQueue[tuple[Slot, Future[JobResult]]] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(self.size)
         self._crowded_out: list[tuple[Job, bytes]] = []
-        """Jobs that found a shared card full, which may have been the others' doing."""
+        """Jobs that found a shared GPU full, which may have been the others' doing."""
         self._alone = False
 
     @property
@@ -60,42 +60,42 @@ class LocalPool:
         return len(self._running) < self.size and not (self._crowded_out or self._alone)
 
     def submit(self, job: Job, graph: bytes) -> None:
-        load = Counter(crew.device for crew in self._running)
-        idle = (crew for crew in self._crews if crew not in self._running)
-        crew = min(idle, key=lambda crew: load[crew.device])
-        self._running[crew] = job, graph
-        self._start(crew, job, graph).add_done_callback(lambda f: self._finished.put((crew, f)))
+        load = Counter(slot.device for slot in self._running)
+        idle = (slot for slot in self._slots if slot not in self._running)
+        slot = min(idle, key=lambda slot: load[slot.device])
+        self._running[slot] = job, graph
+        self._start(slot, job, graph).add_done_callback(lambda f: self._finished.put((slot, f)))
 
     def next_finished(self) -> tuple[Job, JobResult]:
         while True:
             if self._crowded_out and not self._running:
-                for crew in self._crews:
-                    crew.close()  # whose idle workers hold some of the card
+                for slot in self._slots:
+                    slot.close()  # whose idle workers hold some of the GPU
                 self._alone = True
                 self.submit(*self._crowded_out.pop(0))
-            crew, future = self._finished.get()
-            (job, graph), result = self._running.pop(crew), future.result()
+            slot, future = self._finished.get()
+            (job, graph), result = self._running.pop(slot), future.result()
             was_alone, self._alone = self._alone, False
-            shares = self.device != "cpu" and sum(c.device == crew.device for c in self._crews) > 1
+            shares = self.device != "cpu" and sum(c.device == slot.device for c in self._slots) > 1
             if was_alone or not shares or all(o.status != "oom" for o in result.outcomes.values()):
                 return job, result
             self._crowded_out.append((job, graph))
 
     def close(self) -> None:
-        for crew in self._crews:
-            crew.stop()
+        for slot in self._slots:
+            slot.stop()
         self._threads.shutdown()
-        for crew in self._crews:
-            crew.close()
+        for slot in self._slots:
+            slot.close()
 
-    def _start(self, crew: Crew, job: Job, graph: bytes) -> Future[JobResult]:
-        return self._threads.submit(run_job, crew, job, graph)
+    def _start(self, slot: Slot, job: Job, graph: bytes) -> Future[JobResult]:
+        return self._threads.submit(self._run_job, slot, job, graph)
 
 
 class DebugPool(LocalPool):
     """Runs each job in the caller's thread, which is the one that a profiler watches."""
 
-    def _start(self, crew: Crew, job: Job, graph: bytes) -> Future[JobResult]:
+    def _start(self, slot: Slot, job: Job, graph: bytes) -> Future[JobResult]:
         future: Future[JobResult] = Future()
-        future.set_result(run_job(crew, job, graph))
+        future.set_result(self._run_job(slot, job, graph))
         return future

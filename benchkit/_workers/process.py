@@ -16,10 +16,10 @@ from typing import Any
 
 import psutil
 
-from .._sizes import size_text
-from .._steps.memory import memory_of_children
-from .._steps.messages import Fault, Outcome
+from .._util.sizes import size_text
 from .gpus import VISIBLE, visible_name
+from .jobs import Fault, Outcome
+from .memory import memory_of_children
 from .parent import WarmParent
 
 _WATCH_SECONDS = 0.05
@@ -96,7 +96,7 @@ class Process:
             return outcome
         self.has_failed = True
         self._read_output(echo=self.alive)
-        return replace(outcome, log=self._output.decode(errors="replace") + outcome.log)
+        return replace(outcome, log=self._output.decode(errors="backslashreplace") + outcome.log)
 
     def kill(self) -> None:
         """End the worker and all that it started. Any thread may call this."""
@@ -150,7 +150,7 @@ class Process:
             self._output = (self._output + new)[-_KEPT_OUTPUT:]
         with suppress(OSError, ValueError):  # our own output may have been closed
             if echo and new:
-                sys.stderr.write(new.decode(errors="replace"))
+                sys.stderr.write(new.decode(errors="backslashreplace"))
 
 
 def _death(status: int | None) -> Outcome:

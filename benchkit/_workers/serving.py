@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import importlib
 import os
 import pickle
 import shutil
@@ -10,29 +11,31 @@ import socket
 import struct
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any, BinaryIO, NoReturn
 
 import cloudpickle
 import numpy as np
 
-from .._errors import InputError, Skip
-from .._steps.memory import has_children, release_freed_memory
-from .._steps.messages import Fault, Outcome
-from .._usage.hooks import watch
-from .._usage.libraries import Libraries
-from .._usage.observer import Observer
+from .._plugins.usage.audit import watch
+from .._plugins.usage.libraries import Libraries
+from .._plugins.usage.observer import Observer
+from .._util.errors import InputError, Skip
+from .jobs import Fault, Outcome
+from .memory import has_children, release_freed_memory
 
 NUMBER = struct.Struct("q")
 """To the parent: 0 asks for a worker, and a worker's id for its exit status. Those come back."""
 
 
-def serve_forks(control_fd: int, modules_at_start: Collection[str]) -> NoReturn:
+def serve_forks(
+    control_fd: int, preload: Sequence[str], modules_at_start: Collection[str]
+) -> NoReturn:
     """Until the client closes its end, or dies. Every worker then ends too."""
     control, observer = socket.socket(fileno=control_fd), Observer(Libraries(), modules_at_start)
     given = set(os.environ)
-    _warm_up()
+    _warm_up(preload)
     journals, workers = tempfile.mkdtemp(prefix="benchkit-"), set[int]()
     for name in given:  # each worker is sent its own, and keeps what the libraries have set
         del os.environ[name]
@@ -63,13 +66,13 @@ def serve_forks(control_fd: int, modules_at_start: Collection[str]) -> NoReturn:
     os._exit(0)
 
 
-def _warm_up() -> None:
-    """What nearly every worker would load. Nothing here may compute, or touch a card."""
+def _warm_up(preload: Sequence[str]) -> None:
+    """What nearly every worker would load. Nothing here may compute, or touch a GPU."""
     import sklearn.metrics  # noqa: F401
     from numba.core.registry import cpu_target
 
-    from .._steps import fitting, meters, preparing, scoring  # noqa: F401
-
+    for name in (f"{__package__}.meter", *preload):
+        importlib.import_module(name)
     cpu_target.target_context.refresh()
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import scipy.io
 import scipy.sparse as sp
 
-from .._errors import InputError
-from .._tables.raw import check_nodes
+from .._util.errors import InputError
 from ._bytes import check_size, format_of, open_archive, parsing, read_bytes, read_text
+from ._tables.raw import check_nodes
 
 ARRAY_FORMATS = {".mtx": "MatrixMarket", ".mat": "MATLAB", ".npy": "NumPy", ".npz": "NumPy"}
 SYMMETRIC = "a symmetric matrix"

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
-from .._files import decode
+from .._util.errors import InputError
+from .._util.text import decode
 
 MOST_BYTES = 2 * 10**9
 MOST_DOCUMENT_BYTES = 300 * 10**6  # as objects, a document takes some twenty times its size
@@ -52,7 +52,11 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
 
 
 def read_text(path: Path, most: int = MOST_BYTES) -> str:
-    text = decode(read_bytes(path, most))
+    """A file's text, whether it is compressed, UTF-8, UTF-16 or Windows-1252.
+
+    Every line ends in `\\n`. Other bytes, or more than `most` of them, raise `InputError`.
+    """
+    text = decode(read_bytes(path, most), path)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}:{line}: this is not text; the suffix must say what format it is")

@@ -1,17 +1,211 @@
-"""Tables from lines of delimited text, as people and spreadsheets save it."""
+"""Delimited text, as people and spreadsheets save it: its separator, its rows, and their table."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._errors import InputError
-from .._tables.cells import is_number
-from .._tables.table import MOST_CELLS, TOP_ROWS, Skipped, Table
-from ._fields import split, split_all, usual_width
-from ._lines import Lines
+from .._util.errors import InputError
+from ._tables.cells import is_number
+from ._tables.table import MOST_CELLS, SAMPLE, TOP_ROWS, Skipped, Table
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+
+_CHARACTERS_AT_ONCE = 2**23
+_ABOUT_AS_REGULAR = 0.1  # a share of the rows, such as titles make up
+_DECIMAL_COMMAS = r"\s*[^\s,]+(\s+([^\s,]+|[-+]?\d+,\d+([eE][-+]?\d+)?)){2,}\s*"
+
+
+def split(line: str, mark: str) -> list[str]:
+    if '"' in line and len(line) < csv.field_size_limit():
+        return [field.strip() for field in next(_reader([line], mark))]
+    return line.split() if mark == " " else [field.strip() for field in line.split(mark)]
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    counts = Counter(map(len, rows))
+    return max(counts, key=lambda width: (counts[width], width == len(rows[-1])))
+
+
+def find_separator(lines: list[str]) -> str:
+    """The mark that gives most rows the same number of fields."""
+
+    def regularity(mark: str) -> float:
+        rows = [split(line, mark) for line in lines]
+        width = usual_width(rows)
+        return sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
+
+    # Commas inside a field, or in a decimal, are as regular as those between fields.
+    scores, last = {mark: regularity(mark) for mark in "\t;,|"}, lines[len(lines) // 2 :]
+    best, spaces = max(scores.values()), regularity(" ")
+    if regularity("::") > max(best, spaces):
+        return "::"
+    if not best:
+        return " "
+    mark = next(m for m, score in scores.items() if score >= best - _ABOUT_AS_REGULAR)
+    if spaces > 1 - 2 * _ABOUT_AS_REGULAR:
+        if mark == "," and all(re.fullmatch(_DECIMAL_COMMAS, line) for line in last):
+            return " "
+        if mark != "\t" and spaces > best and any(mark not in line for line in last):
+            return " "
+    uneven = any("\t" not in line or "\t\t" in line.strip() or line[0] == "\t" for line in last)
+    return " " if mark == "\t" and uneven and spaces >= scores[mark] else mark
+
+
+def find_list_separator(lines: list[str]) -> str:
+    """For rows of any length, where no number of fields is usual: the mark that comes first."""
+    unquoted = [re.sub(r'"[^"]*"', "", line).strip() for line in lines]
+    marks = Counter(found[0] for line in unquoted if (found := re.search(r"\t|[;,|]", line)))
+    spaced = sum(" " in line and not re.search(r"[\t;,|]", line) for line in unquoted)
+    if "\t" in marks:
+        return "\t"
+    return marks.most_common(1)[0][0] if marks.total() > spaced else " "
+
+
+def _reader(lines: Iterable[str], mark: str, strict: bool = False) -> Any:
+    if mark == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    elif mark == "::":  # the csv module takes one character
+        lines, mark = (line.replace("::", "\x1f") for line in lines), "\x1f"
+    return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+
+
+def _quotes_hide_nothing(quoted: pa.Array, mark: str) -> bool:
+    """R and Arrow quote every name, though few hold a separator or a quotation mark."""
+    if not len(quoted) or mark == "::":
+        return not len(quoted)
+    between = rf"\x{ord(mark):02x}"
+    text = r'[^"\pZ\pC]+' if mark == " " else f'[^"{between}]*'
+    field = f'("{text}"|{text})'
+    return pc.all(pc.match_substring_regex(quoted, f"^{field}({between}{field})*$")).as_py()
+
+
+def split_all(
+    path: Path, lines: pa.Array, numbers: np.ndarray, mark: str
+) -> Iterator[tuple[pa.Array, np.ndarray]]:
+    """Lists of fields and their line numbers, some megabytes at a time."""
+    step = max(1, _CHARACTERS_AT_ONCE * len(lines) // lines.nbytes)
+    quoted = lines.filter(pc.match_substring(lines, '"'))
+    if _quotes_hide_nothing(quoted, mark):
+        for start in range(0, len(lines), step):
+            some = lines[start : start + step]
+            some = pc.replace_substring(some, '"', "") if len(quoted) else some
+            if mark == " ":
+                rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(some))
+            else:
+                rows = pc.split_pattern(some, mark)
+            yield rows, numbers[start : start + step]
+        return
+    # Quoted fields may hold separators and line breaks, which takes the slower csv module.
+    one_by_one = (x for at in range(0, len(lines), step) for x in lines[at : at + step].to_pylist())
+    reader, batch, firsts, done = _reader(one_by_one, mark, strict=True), [], [], 0
+    try:
+        for row in reader:
+            batch.append(row)
+            firsts.append(done)
+            done = reader.line_num
+            if len(batch) == step or done == len(lines):
+                yield pa.array(batch, pa.list_(pa.large_string())), numbers[firsts]
+                batch, firsts = [], []
+    except csv.Error:
+        raise InputError(f"{path}:{numbers[done]}: a quotation mark is unpaired") from None
+
+
+_BLANK = r'^[\s,;|"\x{A0}\x{1A}]*$|^"?sep=.\W*$|^```\w*$'
+_COMMENT = r'^\s*"?([#%]|//)'
+_SPREADSHEET_ERROR = r'^\s*"?#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM|NULL)!)'
+_LIKE_AN_ID = r'^\s*"?[#%][^\s#%",;|]'  # such as a hashtag
+
+
+@dataclass(frozen=True)
+class Lines:
+    path: Path
+    texts: pa.Array
+    numbers: np.ndarray
+    mark: str
+    """What parts their fields."""
+    skipped: tuple[Skipped, ...]
+    comments: list[str]
+    """Those above the first row."""
+
+    def sample(self) -> list[list[str]]:
+        return [split(line, self.mark) for line in self.texts[:SAMPLE].to_pylist()]
+
+
+def content_lines(
+    path: Path, text: str, find_mark: Callable[[list[str]], str], marked_ids: bool = False
+) -> Lines:
+    """With `marked_ids`, ids are known to start with # or %, as comments do."""
+    texts = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values
+    texts = texts[:-1] if text.endswith("\n") else texts
+    del text
+    blank, comment = (_matching(texts, pattern) for pattern in (_BLANK, _COMMENT))
+    comment[comment] = ~_matching(texts.filter(comment), _SPREADSHEET_ERROR)
+    plain, unsure = ~blank & ~comment, np.flatnonzero(comment)
+    unsure = unsure[_matching(texts.take(unsure), _LIKE_AN_ID)]
+    some = np.flatnonzero(plain)[:SAMPLE]
+    if not len(some := some if len(some) > 1 else np.union1d(some, unsure[:SAMPLE])):
+        raise InputError(f"{path}:1: the file has no rows")
+    sample = texts.take(some).to_pylist()
+    mark, fitting = find_mark(sample), unsure[:0]
+    if len(unsure):
+        width = usual_width([_fields(line, mark) for line in sample])
+        rows = [_fields(line, mark) for line in texts.take(unsure[: 50 * SAMPLE]).to_pylist()]
+        fits = np.array([len(row) == width and all(row[:2]) for row in rows])
+        fitting, rows = unsure[: len(rows)][fits], [r for r, f in zip(rows, fits, strict=True) if f]
+        if marked_ids or (rows and _are_rows(rows, texts.take(fitting), texts.filter(plain), mark)):
+            plain[unsure], comment[unsure], fitting = True, False, unsure[:0]
+    if not plain.any():
+        raise InputError(f"{path}:1: the file has no rows")
+    start = int(plain.argmax())
+    comments = texts.take(np.flatnonzero(comment[:start])[-TOP_ROWS:]).to_pylist()
+    if len(fitting):  # above the rows it is a header or a remark, unless it has one of their nodes
+        known = {field for line in sample for field in split(line, mark)[:2]}
+        fitting = fitting[(fitting > start) | [not known.isdisjoint(row[1:2]) for row in rows]]
+    comment[fitting] = False
+    doubt = "if such a line is a row, put its first field in double quotes"
+    skipped = Skipped.of("blank", np.flatnonzero(blank) + 1)
+    skipped += Skipped.of("comment", np.flatnonzero(comment) + 1)
+    skipped += Skipped.of("comment, but shaped like the rows", fitting + 1, doubt)
+    kept = texts.filter(plain)
+    if mark == " " and pc.any(pc.match_substring(kept, "#")).as_py():
+        kept = pc.replace_substring_regex(kept, r'\s#(\s[^"]*)?$', "")
+    return Lines(path, kept, np.flatnonzero(plain).astype(np.int32) + 1, mark, skipped, comments)
+
+
+def _matching(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, pattern).to_numpy(False)
+
+
+def _fields(line: str, mark: str) -> list[str]:
+    """A dictionary of attributes at the end, as NetworkX writes one, counts as one field."""
+    return split(line.partition("{'")[0] + "{}" if "{'" in line else line, mark)
+
+
+def _are_rows(rows: list[list[str]], lines: pa.Array, plain: pa.Array, mark: str) -> bool:
+    """Whether lines that start like comments, but have the rows' fields, are rows."""
+    if pc.match_substring_regex(lines, r'^\s*"').true_count:
+        return True
+    # If a row's second field starts with #, so may its first.
+    between = r"\s" if mark == " " else re.escape(mark[0])
+    symbols = "".join({row[0][0] for row in rows})
+    tagged = rf'^\s*[^{between}]+[{between}]+\s*"?[{symbols}][^\s#%]'
+    if _matching(plain, tagged).any() or _matching(lines, tagged).sum() > 1:
+        return True
+    # An edge that is commented out names a node, without the #, that other rows have too.
+    bare = {row[0][1:] for row in rows}
+    if mark == " " or len(bare) < 2 or not all(name[0].isalpha() for name in bare):
+        return False
+    others = {field for line in plain[: 50 * SAMPLE].to_pylist() for field in split(line, mark)[:2]}
+    return bare.isdisjoint(others) and not others.isdisjoint(row[1] for row in rows if row[1:])
+
 
 MOST_COLUMNS = 100_000
 

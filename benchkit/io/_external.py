@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .._errors import InputError, Skip
+from .._util.errors import InputError, Skip
 from ..graph import Graph
 from ..method import Context, Method
 
@@ -21,6 +21,7 @@ class External(Method):
     name = "embedding"
     accepts_signed = True
     accepts_directed = True
+    scale_weights = False
 
     path: Path
     trained_on: Path | None = None
@@ -32,7 +33,7 @@ class External(Method):
                 raise InputError(f"there is no file {file}")
 
     def embed(self, graph: Graph, context: Context) -> np.ndarray:
-        from .._tables.notes import Notes
+        from ._tables.notes import Notes
         from ._vectors import read_vectors
 
         ids, notes = list(map(str, graph.node_ids)), Notes()
@@ -47,8 +48,8 @@ class External(Method):
 def _is_within(path: Path, graph: Graph, ids: list[str]) -> bool:
     import pyarrow as pa
 
-    from .._tables.joining import locate
     from ._graph_file import GraphFile
+    from ._tables.joining import locate
 
     theirs = GraphFile(path, weights="ignored", bipartite=False).load().graph
     nodes = locate(pa.array(theirs.node_ids, pa.large_string()), ids)

@@ -3,18 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from .._errors import InputError
-from .._tables.assemble import Reading, assemble
-from .._tables.document import Document, read_document
-from .._tables.edges import read_graph_table
-from .._tables.encoding import Recipe
-from .._tables.isolated import with_isolated
-from .._tables.joining import NodeTable
-from .._tables.node_data import NodeData
-from .._tables.notes import Notes
-from .._tables.options import ReadingOptions
-from .._tables.raw import RawGraph
-from .._tables.table import Table
+from .._util.errors import InputError
 from ._arrays import ARRAY_FORMATS, has_banner
 from ._bytes import MOST_DOCUMENT_BYTES, format_of
 from ._json import are_records, node_link, read_json
@@ -23,6 +12,17 @@ from ._neighbors import link_nearest, read_rows
 from ._node_files import open_node_file
 from ._pajek import read_pajek
 from ._table_files import PARQUET, read_parquet
+from ._tables.assemble import Reading, assemble
+from ._tables.document import Document, read_document
+from ._tables.edges import read_graph_table
+from ._tables.encoding import Recipe
+from ._tables.isolated import with_isolated
+from ._tables.joining import NodeTable
+from ._tables.node_data import NodeData
+from ._tables.notes import Notes
+from ._tables.options import ReadingOptions
+from ._tables.raw import RawGraph
+from ._tables.table import Table
 from ._text_graphs import read_text_graph
 
 _DOCUMENTS = {

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._errors import InputError
-from .._names import listed
-from .._tables.options import ReadingOptions
-from ..dataset import Data, Dataset, data_of
+from .._util.errors import InputError
+from .._util.names import listed
+from ..dataset import Data, Dataset
+from ._tables.assemble import data_of
+from ._tables.options import ReadingOptions
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
-from .._tables.document import Document
+from .._util.errors import InputError
 from ._bytes import MOST_BYTES, parsing, read_text
+from ._tables.document import Document
 
 _ENDS = [("source", "target"), ("from", "to")]
 

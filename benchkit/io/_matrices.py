@@ -9,16 +9,16 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from .._errors import InputError
-from .._tables.edges import read_graph_table
-from .._tables.matrix import from_matrix
-from .._tables.notes import Notes
-from .._tables.options import ReadingOptions
-from .._tables.raw import RawGraph, check_nodes
-from .._tables.table import Table
+from .._util.errors import InputError
 from ..dataset import Split
 from ._arrays import SYMMETRIC, read_arrays
 from ._bytes import format_of, parsing
+from ._tables.edges import read_graph_table
+from ._tables.matrix import from_matrix
+from ._tables.notes import Notes
+from ._tables.options import ReadingOptions
+from ._tables.raw import RawGraph, check_nodes
+from ._tables.table import Table
 
 _ADJACENCY = ["network", "adjacency", "adj", "a", "w", "graph"]
 _EDGES = ["edge_index", "edges"]

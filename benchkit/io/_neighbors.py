@@ -7,17 +7,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from .._errors import InputError
-from .._tables import names
-from .._tables.cells import is_number
-from .._tables.joining import NodeTable
-from .._tables.notes import Notes
-from .._tables.options import ReadingOptions
-from .._tables.raw import RawGraph, in_order
-from .._tables.table import Table
+from .._util.errors import InputError
 from ._arrays import read_arrays
 from ._bytes import format_of
 from ._table_files import read_table
+from ._tables import names
+from ._tables.cells import is_number
+from ._tables.joining import NodeTable
+from ._tables.notes import Notes
+from ._tables.options import ReadingOptions
+from ._tables.raw import RawGraph, in_order
+from ._tables.table import Table
 
 
 def read_rows(file: ReadingOptions, notes: Notes) -> tuple[RawGraph, NodeTable | None]:

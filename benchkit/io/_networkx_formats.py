@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import networkx as nx
 
-from .._errors import InputError
-from .._tables.document import Document
+from .._util.errors import InputError
 from ._bytes import MOST_DOCUMENT_BYTES, parsing, read_bytes, read_text
+from ._tables.document import Document
 
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
 # NetworkX takes 1e-05 for 1, followed by an attribute e. Strings are matched to be passed by.

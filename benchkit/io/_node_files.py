@@ -8,11 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._errors import InputError
-from .._tables import names
-from .._tables.cells import are_missing, are_numbers, is_fraction, is_number
-from .._tables.features import ONE_LENGTH
-from .._tables.joining import (
+from .._util.errors import InputError
+from ._arrays import ARRAY_FORMATS, read_arrays
+from ._bytes import format_of, read_text
+from ._delimited import Lines, as_lists, as_table, find_list_separator, find_separator, split
+from ._json import are_records, read_json
+from ._table_files import NODE_SHEETS, PARQUET, read_lines, read_parquet
+from ._tables import names
+from ._tables.cells import are_missing, are_numbers, is_fraction, is_number
+from ._tables.features import ONE_LENGTH
+from ._tables.joining import (
     NodeTable,
     NodeValues,
     by_position,
@@ -21,17 +26,10 @@ from .._tables.joining import (
     note_strays,
     positional,
 )
-from .._tables.notes import Notes
-from .._tables.options import ReadingOptions
-from .._tables.raw import RawGraph
-from .._tables.table import SAMPLE, TOP_ROWS, Table
-from ._arrays import ARRAY_FORMATS, read_arrays
-from ._bytes import format_of, read_text
-from ._delimited import as_lists, as_table
-from ._fields import find_list_separator, find_separator, split
-from ._json import are_records, read_json
-from ._lines import Lines
-from ._table_files import NODE_SHEETS, PARQUET, read_lines, read_parquet
+from ._tables.notes import Notes
+from ._tables.options import ReadingOptions
+from ._tables.raw import RawGraph
+from ._tables.table import SAMPLE, TOP_ROWS, Table
 
 _NEARLY_ALL = 0.9  # a column with so many different values is of ids, with a few given twice
 

@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .._errors import InputError
-from .._tables.cells import is_number, is_zero
-from .._tables.document import Document
-from .._tables.notes import Notes
-from .._tables.table import Skipped
+from .._util.errors import InputError
 from ._bytes import MOST_DOCUMENT_BYTES, read_text
+from ._tables.cells import is_number, is_zero
+from ._tables.document import Document
+from ._tables.notes import Notes
+from ._tables.table import Skipped
 
 _FIELD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 _LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")

@@ -9,9 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from .._errors import InputError
-from .._names import fold
-from .._tables.table import MOST_CELLS, Table
+from .._util.errors import InputError
+from .._util.names import fold
 from ._bytes import (
     MOST_DOCUMENT_BYTES,
     check_size,
@@ -21,9 +20,8 @@ from ._bytes import (
     read_bytes,
     read_text,
 )
-from ._delimited import as_table
-from ._fields import SEPARATORS, find_separator
-from ._lines import Lines, content_lines
+from ._delimited import SEPARATORS, Lines, as_table, content_lines, find_separator
+from ._tables.table import MOST_CELLS, Table
 
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

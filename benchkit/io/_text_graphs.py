@@ -6,19 +6,17 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._errors import InputError
-from .._tables.adjacency_lists import read_lists
-from .._tables.edges import read_graph_table
-from .._tables.notes import Notes
-from .._tables.options import ReadingOptions
-from .._tables.raw import RawGraph
-from .._tables.shapes import AS_ADJLIST
-from .._tables.table import SAMPLE, Skipped, Table
+from .._util.errors import InputError
 from ._bytes import format_of
-from ._delimited import as_lists, as_table
-from ._fields import find_list_separator, find_separator, usual_width
-from ._lines import Lines
+from ._delimited import Lines, as_lists, as_table, find_list_separator, find_separator, usual_width
 from ._table_files import EDGE_SHEETS, read_lines
+from ._tables.adjacency_lists import read_lists
+from ._tables.edges import read_graph_table
+from ._tables.notes import Notes
+from ._tables.options import ReadingOptions
+from ._tables.raw import RawGraph
+from ._tables.shapes import adjlist_advice
+from ._tables.table import SAMPLE, Skipped, Table
 
 _BY_SUFFIX = {".sif": "triples", ".adjlist": "adjlist"}
 _OTHER_FORMATS = {
@@ -88,7 +86,7 @@ def _edge_table(lines: Lines, file: ReadingOptions) -> Table:
         return _with_dictionaries(lines)
     if file.format == "matrix":  # of which a triangle may be left out
         return as_table(lines, width=max(map(len, lines.sample())))
-    advice = f"; {AS_ADJLIST}, or --format triples if a relation stands between them"
+    advice = f"; {adjlist_advice()}, or --format triples if a relation stands between them"
     return as_table(lines, "" if file.format else advice)
 
 

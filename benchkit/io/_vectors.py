@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
 
-from .._csvfile import spreadsheet_safe, write_lines
-from .._errors import InputError
-from .._files import replacing
-from .._tables import features as _features
-from .._tables.column_kinds import plain_recipes
-from .._tables.joining import NodeTable, NodeValues, join, positional
-from .._tables.notes import Notes
-from .._tables.raw import RawGraph
-from .._tables.table import Table
+from .._util.csvfile import spreadsheet_safe, write_lines
+from .._util.errors import InputError
+from .._util.files import Batch
+from .._util.ownership import add_receipt, has_receipt, receipt_of
 from ..method import Embedding
 from ._arrays import read_arrays
 from ._bytes import format_of, read_text
 from ._table_files import PARQUET, WORKBOOKS, read_table
+from ._tables import features as _features
+from ._tables.column_kinds import plain_recipes
+from ._tables.joining import NodeTable, NodeValues, join, positional
+from ._tables.notes import Notes
+from ._tables.raw import RawGraph
+from ._tables.table import Table
 
 _WORD2VEC = (".txt", ".vec", ".w2v", ".emb")
 
@@ -72,32 +74,50 @@ def check_output(path: Path, ids: Sequence[str]) -> None:
         raise InputError(f"{path}: word2vec text cannot hold the id {spaced!r}; write .csv")
 
 
-def write_vectors(path: Path, ids: Sequence[str], embedding: Embedding) -> list[Path]:
-    """Return the files written."""
-    vectors, kind, written = embedding.vectors, path.suffix.lower(), [path]
-    names = [f"dim_{column}" for column in range(vectors.shape[1])]
+def companions_of(path: Path) -> list[Path]:
+    """The files beside it that would be taken to belong to it."""
+    kinds = ["ids", "communities"] if path.suffix.lower() == ".npy" else ["communities"]
+    return [_beside(path, kind) for kind in kinds]
+
+
+def write_vectors(path: Path, ids: Sequence[str], embedding: Embedding, batch: Batch) -> list[Path]:
+    """Return the files written. An earlier embedding's companions go, so claim them first."""
+    _write_matrix(batch.new(path), ids, embedding.vectors)
+    companions = []
+    if path.suffix.lower() == ".npy":
+        companions.append(_beside(path, "ids"))
+        write_rows(batch.new(companions[-1]), [], ids, ([] for _ in ids))
+    if levels := embedding.communities:
+        companions.append(_beside(path, "communities"))
+        names = ["community", *(f"level_{level}" for level in range(1, len(levels)))]
+        write_rows(batch.new(companions[-1]), names, ids, np.column_stack(levels).astype(str))
+    for companion in companions_of(path):
+        if companion in companions:
+            add_receipt(companion, batch)
+        elif has_receipt(companion):
+            batch.delete(companion)
+            batch.delete(receipt_of(companion))
+    return [path, *companions]
+
+
+def _write_matrix(path: Path, ids: Sequence[str], vectors: np.ndarray) -> None:
+    kind, names = path.suffix.lower(), [f"dim_{column}" for column in range(vectors.shape[1])]
     if kind == ".csv":
         write_rows(path, names, ids, (row.astype(str) for row in vectors))
-    else:
-        with replacing(path) as temporary, temporary.open("wb") as file:
-            if kind == ".npy":
-                np.save(file, vectors)
-            elif kind == ".parquet":
-                import pyarrow.parquet as pq
+    elif kind == ".parquet":
+        import pyarrow.parquet as pq
 
-                pq.write_table(pa.table([list(ids), *vectors.T], ["id", *names]), file)
-            else:
-                file.write(f"{len(ids)} {len(names)}\n".encode())
-                for name, row in zip(ids, vectors, strict=True):
-                    file.write(f"{name} {' '.join(row.astype(str))}\n".encode())
-    if kind == ".npy":
-        written.append(_beside(path, "ids"))
-        write_rows(written[-1], [], ids, ([] for _ in ids))
-    if levels := embedding.communities:
-        written.append(_beside(path, "communities"))
-        names = ["community", *(f"level_{level}" for level in range(1, len(levels)))]
-        write_rows(written[-1], names, ids, np.column_stack(levels).astype(str))
-    return written
+        with path.open("wb") as file:
+            pq.write_table(pa.table([list(ids), *vectors.T], ["id", *names]), file)
+    elif kind == ".npy":
+        with path.open("wb") as file:
+            # Given the file itself, NumPy would not say that the disk is full.
+            np.save(SimpleNamespace(write=file.write), vectors)
+    else:
+        with path.open("wb") as file:
+            file.write(f"{len(ids)} {len(names)}\n".encode())
+            for name, row in zip(ids, vectors, strict=True):
+                file.write(f"{name} {' '.join(row.astype(str))}\n".encode())
 
 
 def write_rows(

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 
 from numba.core import event
 
-from .._usage import observer
+from .._plugins.usage import observer
 
 EVENT = "numba:compiler_lock"
 """A fit's stopwatch pauses for this, whichever compiler is at work."""

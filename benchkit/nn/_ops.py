@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .._errors import describe
+from .._util.errors import describe
 from ._compiling import compiling
 from ._cpu import rows
 from ._switch import kernels_wanted

@@ -23,7 +23,7 @@ _NODES_IN_A_PART = 256  # at least, or a part has too few to draw negatives from
 _COLLISIONS, _USUAL_PUSH = 80, 0.0125 * 11
 
 
-class Lesson(NamedTuple):
+class TrainingData(NamedTuple):
     """Some walks, with each position's window and negatives, and each walk's learning rate."""
 
     walks: np.ndarray
@@ -85,7 +85,7 @@ def skipgram(
         progress = (done + np.arange(len(chunk))) / (len(walks) * epochs)
         done += len(chunk)
         kept = thinned(chunk, keep_chance, rng.random(chunk.shape))
-        lesson = Lesson(
+        training = TrainingData(
             kept,
             rng.integers(1, window + 1, chunk.shape, np.int32),
             table.draw(kept, negatives, rng),
@@ -93,24 +93,24 @@ def skipgram(
         )
         if compiled:
             for shift in range(parts):
-                kernels.train(tuple(lesson), inputs.numpy(), outputs.numpy(), parts, shift)
+                kernels.train(tuple(training), inputs.numpy(), outputs.numpy(), parts, shift)
         else:
-            train_together(lesson, tables, together)
+            train_together(training, tables, together)
     return inputs.numpy(force=True).copy()
 
 
-def train_together(lesson: Lesson, table: Tensor, together: int) -> None:
+def train_together(training: TrainingData, table: Tensor, together: int) -> None:
     """In plain torch: about so many windows at a time, whose updates are summed.
 
     `table` has the input vectors above the output ones. The windows are those of walks that
     advance side by side, by several positions if there are too few walks.
     """
-    window, (n, dim) = min(int(lesson.reaches.max()), lesson.walks.shape[1]), table.shape[1:]
+    window, (n, dim) = min(int(training.reaches.max()), training.walks.shape[1]), table.shape[1:]
     distances = torch.arange(-window, window + 1, device=table.device).abs()
-    labels = (torch.arange(lesson.negatives.shape[2] + 1, device=table.device) == 0).float()
+    labels = (torch.arange(training.negatives.shape[2] + 1, device=table.device) == 0).float()
     rows, (walks, reaches, negatives, rates) = (
         table.view(-1, dim),
-        (sent(x, table.device) for x in lesson),
+        (sent(x, table.device) for x in training),
     )
 
     padded = torch.nn.functional.pad(walks, (window, window), value=END)

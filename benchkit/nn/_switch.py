@@ -2,7 +2,7 @@
 
 import os
 
-from .._errors import InputError
+from .._util.errors import InputError
 
 SWITCH = "BENCHKIT_KERNELS"
 

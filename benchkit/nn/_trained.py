@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._errors import InputError, Skip, describe
+from .._util.errors import InputError, Skip, describe
 from ..graph import Graph
 from ..method import Context, Embedding, FixedVectors, Method, Model
 from ._network import Network

@@ -4,9 +4,9 @@ import warnings
 from dataclasses import dataclass
 from functools import partial
 
-from .._errors import describe
-from .._plugin import Plugin
-from .._plugin_files import at_home
+from .._contract import Plugin
+from .._plugins.files import with_local_modules
+from .._util.errors import describe
 from .._workers.device import check_device, limited_threads, usable_gpus
 from ..dataset import Dataset
 from ..method import Method
@@ -39,23 +39,25 @@ class Finding:
 def check(plugin: Plugin, device: str = "auto") -> list[Finding]:
     """Run every check on a method, task or dataset, built with the parameters to try.
 
-    They run on the CPU. If `device` gives a card, a method or a task is also tried there.
+    They run on the CPU. If `device` gives a GPU, a method or a task is also tried there.
     """
     kinds = {Method: _methods.CHECKS, Task: _tasks.CHECKS, Dataset: _datasets.CHECKS}
     checks = next((checks for kind, checks in kinds.items() if isinstance(plugin, kind)), None)
     if checks is None:
         raise TypeError(f"expected an instance of a method, task or dataset, not {plugin!r}")
     if not isinstance(plugin, Dataset):
-        on_card = _methods.on_card if isinstance(plugin, Method) else _tasks.on_card
-        for card in usable_gpus(check_device(device), warnings.warn)[:1]:
-            checks = checks | {
-                f"works on {card.name}": (partial(on_card, device=card.name), _PLACE)
-            }
+        on_gpu = _methods.on_gpu if isinstance(plugin, Method) else _tasks.on_gpu
+        for gpu in usable_gpus(check_device(device), warnings.warn)[:1]:
+            checks = checks | {f"works on {gpu.name}": (partial(on_gpu, device=gpu.name), _PLACE)}
     findings = []
     for name, (test, fix) in checks.items():
         try:
             # As in a job. On more threads, some of torch's sums come out in a varying order.
-            with warnings.catch_warnings(action="ignore"), limited_threads(1), at_home(plugin):
+            with (
+                warnings.catch_warnings(action="ignore"),
+                limited_threads(1),
+                with_local_modules(plugin),
+            ):
                 fault = test(plugin)
         except NotApplicable as why:
             findings.append(Finding(name, "skipped", str(why)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._digest import digest
-from .._steps.preparing import load_data
+from .._engine.prepare import load_data
+from .._util.digest import digest
 from ..dataset import Dataset
 from ._shared import Checks, NotApplicable
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._digest import digest
-from .._errors import InputError
 from .._models import Fitted, checked_output, fit_model, graph_for
+from .._util.digest import digest
+from .._util.errors import InputError
 from ..graph import Graph
 from ..method import Context, Embedding, Labels, Method
 from ._shared import BLOCKS, Checks, NotApplicable, easy_blocks
@@ -135,12 +135,13 @@ def _ring(nodes: range) -> list[tuple[int, int]]:
 
 def _tiny(method: Method) -> None:
     try:
-        _fits(method, [(0, 1), (1, 2), (2, 3), (3, 4)], 5)
-    except (InputError, ValueError) as error:
-        # A refusal is fine, if it names both numbers.
-        numbers = ("5", str(getattr(method, "dim", "?")))
-        if "returned" in str(error) or not all(n in str(error) for n in numbers):
+        fitted = _fit(_brief(method), Graph.from_edges([(0, 1), (1, 2), (2, 3), (3, 4)], 5))
+        output = _answer(fitted)
+    except ValueError as refusal:  # which is fine, if it names both numbers
+        if not all(n in str(refusal) for n in ("5", str(getattr(method, "dim", "?")))):
             raise
+    else:
+        _checked(fitted, output)
 
 
 def _prefers_pairs_within(fitted: Fitted, classes: np.ndarray) -> str | None:
@@ -153,7 +154,7 @@ def _prefers_pairs_within(fitted: Fitted, classes: np.ndarray) -> str | None:
     return f"AUC {auc:.2f} for pairs within {BLOCKS} clear communities, where guessing gives 0.5"
 
 
-def on_card(method: Method, device: str) -> str | None:
+def on_gpu(method: Method, device: str) -> str | None:
     fitted = _fit(_brief(method), easy_blocks(40).graph, device=device)
     _checked(fitted, _answer(fitted))
     return None if method.control else _beats_chance(method, device)

@@ -5,15 +5,15 @@ from statistics import fmean
 
 import numpy as np
 
-from .._digest import digest
-from .._errors import InputError, Skip
-from .._steps.fitting import fit_and_answer
-from .._steps.messages import Outcome
-from .._steps.preparing import question_of
-from .._steps.scoring import answer_to, checked_scores, judge
+from .._engine.fit import fit_and_answer
+from .._engine.prepare import question_of
+from .._engine.score import answer_to, checked_scores, scores_of
+from .._util.digest import digest
+from .._util.errors import InputError, Skip
+from .._workers.jobs import Outcome
 from ..dataset import Data
 from ..method import Context, Embedding, Method
-from ..task import Problem, Score, Task
+from ..task import Problem, Score, Task, sign_of
 from ._shared import BLOCKS, Checks, NotApplicable, easy_blocks
 
 _ROUNDING = 0.02
@@ -36,7 +36,7 @@ def _scores(task: Task, informed: bool = True, device: str = "cpu") -> list[Scor
     ability = question.ability_among(["embed"]) or next(iter(question.answers))
     if ability == "score_pairs":
         embedding = Embedding(vectors[np.asarray(question.pairs)].prod(axis=1).sum(axis=1))
-    return judge(task, problem, (ability, [embedding]), Context(device=device))
+    return scores_of(task, problem, (ability, [embedding]), Context(device=device))
 
 
 def reference_scores(task: Task, problem: Problem, name: str) -> list[Score]:
@@ -47,7 +47,7 @@ def reference_scores(task: Task, problem: Problem, name: str) -> list[Score]:
     fit, _ = fit_and_answer(reference, problem.graph, Context(), [question], splits)
     if isinstance(answer := answer_to(question, fit, reference.name), Outcome):
         raise InputError(answer.reason)
-    return judge(task, problem, answer, Context())
+    return scores_of(task, problem, answer, Context())
 
 
 def _complete(task: Task) -> str | None:
@@ -76,7 +76,7 @@ def _without_labels(task: Task) -> None:
         return
 
 
-def on_card(task: Task, device: str) -> str | None:
+def on_gpu(task: Task, device: str) -> str | None:
     there, here = (
         fmean(s.test[task.primary] for s in _scores(task, device=d)) for d in (device, "cpu")
     )
@@ -86,7 +86,7 @@ def on_card(task: Task, device: str) -> str | None:
 
 def _discerns(task: Task) -> str | None:
     good, bad = (fmean(s.test[task.primary] for s in _scores(task, i)) for i in (True, False))
-    if good > bad if task.metrics[task.primary] == "max" else good < bad:
+    if sign_of(task.metrics[task.primary]) * (good - bad) > 0:
         return None
     return f"{task.primary} is {good:.3g} for the true communities, and {bad:.3g} for shuffled ones"
 

@@ -15,8 +15,8 @@ import typer
 import benchkit
 from benchkit._cli import app
 from benchkit._cli.shared import READING_OPTIONS
-from benchkit._plugin import defaults_of, is_built_in
-from benchkit._registry import Registry
+from benchkit._contract import defaults_of, is_built_in
+from benchkit._plugins.registry import Registry
 from benchkit._report.markdown import escape
 
 FOLDER = Path(__file__).parents[1] / "reference"

@@ -32,10 +32,8 @@ class PyG(benchkit.Dataset):
         return benchkit.Data.from_pyg(self._first_graph(), directed=self.directed)
 
     def _first_graph(self) -> Any:
-        try:
-            from torch_geometric import data, datasets, seed_everything
-        except ImportError:
-            raise benchkit.InputError("it needs PyG: pip install torch-geometric") from None
+        from torch_geometric import data, datasets, seed_everything
+
         classes = {
             name.lower(): cls
             for name, cls in vars(datasets).items()

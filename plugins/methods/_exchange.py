@@ -56,7 +56,7 @@ def _has_edges(graph: benchkit.Graph) -> np.ndarray:
 
 
 def _rows_by_node(path: Path, num_nodes: int, first_id: int) -> dict[int, np.ndarray]:
-    text = path.read_text("utf-8", "replace").replace(",", " ")
+    text = benchkit.io.read_text(path).replace(",", " ")
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     rows: dict[int, np.ndarray] = {}
     for number, line in lines[_has_header(lines) :]:

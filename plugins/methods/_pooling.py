@@ -27,7 +27,6 @@ class Pooling(nn.Trained):
     its row of P.
     """
 
-    scale_weights = True
     needs_features = True
     search = SCALED | {"clusters": [8, 16, 32, 64]}
     activation: ClassVar[str]

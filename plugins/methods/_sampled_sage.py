@@ -45,7 +45,7 @@ class Encoder(torch.nn.Module):
         h: Any = None
         layer: Any
         for index, (layer, block) in enumerate(zip(self.layers, blocks, strict=True)):
-            # Not by calling the layer, which needs dense features, and DGL's build for the card.
+            # Not by calling the layer, which needs dense features, and DGL's build for the GPU.
             for_near, for_own = layer.fc_neigh.weight.T, layer.fc_self.weight.T
             count, given = block.num_dst_nodes(), block.srcdata[dgl.NID]
             if index:

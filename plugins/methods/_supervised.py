@@ -33,7 +33,6 @@ def judged_by_accuracy(labels: benchkit.Labels) -> bool:
 
 @dataclass(frozen=True)
 class Classifier(nn.Trained, benchkit.Supervised):
-    scale_weights = True
     needs_features = True
 
     hidden: PositiveInt = 16
@@ -48,7 +47,7 @@ class Classifier(nn.Trained, benchkit.Supervised):
     @abstractmethod
     def scorer(self, graph: benchkit.Graph, x: Any, classes: int, device: str) -> Scorer: ...
 
-    def judge(self, labels: benchkit.Labels, loss: Criterion) -> Criterion:
+    def validation_loss(self, labels: benchkit.Labels, loss: Criterion) -> Criterion:
         """The epoch that is kept has the lowest value of this on the validation nodes."""
         return loss
 
@@ -67,7 +66,7 @@ class Classifier(nn.Trained, benchkit.Supervised):
             rows, truth = torch.tensor(nodes, device=device), nn.to_device(flags, device)
             return nn.Replayable(lambda: measure(scores().index_select(0, rows), truth))
 
-        held_out = labels.validation, labels.validation_flags, self.judge(labels, loss)
+        held_out = labels.validation, labels.validation_flags, self.validation_loss(labels, loss)
         return nn.Network(
             model.to(device),
             on(labels.train, labels.train_flags, loss),

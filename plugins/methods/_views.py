@@ -16,7 +16,6 @@ from ._settings import Chance
 class TwoViews(nn.Trained):
     """The encoder is a GCN of two layers, and the embedding is of the graph as it is."""
 
-    scale_weights = True
     needs_features = True
 
     dim: PositiveInt = 128

@@ -15,7 +15,6 @@ _WALKS, _LENGTH = 10, 40
 class OnSequences(benchkit.Method):
     """It learns from the text that the graph was counted from, or else from random walks."""
 
-    scale_weights = True
     accepts_directed = True
 
     dim: PositiveInt = 128

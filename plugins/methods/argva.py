@@ -18,7 +18,6 @@ class AdversarialAutoEncoder(nn.Trained):
 
     name = "argva"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED
 

@@ -21,7 +21,6 @@ class CCASSG(nn.Trained):
 
     name = "cca-ssg"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED
 

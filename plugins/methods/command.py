@@ -31,8 +31,8 @@ class Command(benchkit.Method):
     """
 
     name = "command"
+    _runs_other_code = True
     revision = 1
-    scale_weights = True
 
     arguments: tuple[str | int | float, ...]
     """The program and its arguments, with `{edges}`, `{out}` and the like to fill in."""
@@ -135,7 +135,7 @@ def _run(arguments: list[str], folder: Path, context: benchkit.Context) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            errors="replace",
+            errors="backslashreplace",
         )
     except OSError as error:
         raise benchkit.InputError(

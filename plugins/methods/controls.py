@@ -15,7 +15,6 @@ from benchkit import nn
 
 class _Control(benchkit.Method):
     control = True
-    scale_weights = True
     accepts_signed = True
     accepts_directed = True
 

@@ -22,7 +22,6 @@ class DANMF(benchkit.Method):
 
     name = "danmf"
     revision = 1
-    scale_weights = True
     search: ClassVar = {"smoothing": {"log": [0.01, 10]}}
 
     dim: PositiveInt = 32

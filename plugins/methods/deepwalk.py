@@ -23,7 +23,6 @@ class DeepWalk(benchkit.Method):
 
     name = "deepwalk"
     revision = 1
-    scale_weights = True
     accepts_directed = True
     search = SKIP_GRAM
 

@@ -27,7 +27,6 @@ class DeepGraphInfomax(nn.Trained):
 
     name = "dgi"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED
 

@@ -41,7 +41,6 @@ class DeepMinCut(nn.Trained):
 
     name = "dmc"
     revision = 1
-    scale_weights = True
     accepts_signed = True
     accepts_directed = True
     search = LENGTHENED

@@ -24,7 +24,6 @@ class FastRP(benchkit.Method):
 
     name = "fastrp"
     revision = 1
-    scale_weights = True
     # In few dimensions, higher powers than the paper's four do better.
     search: ClassVar = {
         "weights": [[1, 1, 1, 1], [0, 0, 1, 6.67], [0] * 7 + [1], [0] * 15 + [1]],

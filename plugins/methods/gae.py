@@ -24,7 +24,6 @@ class GraphAutoEncoder(nn.Trained):
 
     name = "gae"
     revision = 1
-    scale_weights = True
     needs_features = True
     variational: ClassVar[bool] = False
     search = SCALED

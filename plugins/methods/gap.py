@@ -26,7 +26,6 @@ class GAP(nn.Trained):
 
     name = "gap"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = LENGTHENED
 

@@ -37,7 +37,6 @@ class GraphInfoClust(nn.Trained):
 
     name = "gic"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED | {"alpha": [0.25, 0.5, 0.75], "beta": [10, 100], "clusters": [32, 128]}
 

@@ -20,7 +20,6 @@ class GMI(nn.Trained):
 
     name = "gmi"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED
 

@@ -26,7 +26,6 @@ class GraphMAE(nn.Trained):
 
     name = "graphmae"
     revision = 1
-    scale_weights = True
     needs_features = True
     # At high rates, decay wipes out a narrow encoder of short rows.
     search = STEADY | {"mask": [0.5, 0.75], "weight_decay": [0]}

@@ -28,7 +28,6 @@ class GraphSAGE(nn.Trained):
 
     name = "graphsage"
     revision = 2
-    scale_weights = True
     needs_features = True
     depends = ("dgl",)
     search = SCALED

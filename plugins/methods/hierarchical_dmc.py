@@ -33,7 +33,6 @@ class HierarchicalMinCut(nn.Trained):
 
     name = "hierarchical-dmc"
     revision = 1
-    scale_weights = True
     accepts_signed = True
     accepts_directed = True
     search = LENGTHENED

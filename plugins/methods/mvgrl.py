@@ -23,7 +23,6 @@ class MVGRL(nn.Trained):
 
     name = "mvgrl"
     revision = 1
-    scale_weights = True
     needs_features = True
     search = SCALED
 

@@ -37,7 +37,6 @@ class NetMF(benchkit.Method):
 
     name = "netmf"
     revision = 1
-    scale_weights = True
     # The approximation is the better on dense graphs, and of no use on a graph in many pieces.
     search: ClassVar = {"window": [2, 10], "rank": [None, 256]}
 

@@ -17,7 +17,6 @@ class NMF(benchkit.Method):
 
     name = "nmf"
     revision = 1
-    scale_weights = True
     search: ClassVar = {"iterations": {"log": [20, 600]}}
 
     dim: PositiveInt = 128

@@ -23,7 +23,6 @@ class ProNE(benchkit.Method):
 
     name = "prone"
     revision = 1
-    scale_weights = True
     search: ClassVar = {"mu": {"uniform": [0, 0.5]}, "theta": {"uniform": [0.25, 1]}}
 
     dim: PositiveInt = 128

@@ -28,7 +28,6 @@ class Spectral(benchkit.Method):
 
     name = "spectral"
     revision = 1
-    scale_weights = True
     search: ClassVar = {"tau": {"log": [0.01, 10]}}
 
     dim: PositiveInt = 128

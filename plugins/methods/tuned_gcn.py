@@ -58,7 +58,7 @@ class TunedGCN(Classifier):
 
         return ModuleDict({"convs": convs, "head": head}), scores
 
-    def judge(self, labels: benchkit.Labels, loss: Criterion) -> Criterion:
+    def validation_loss(self, labels: benchkit.Labels, loss: Criterion) -> Criterion:
         """The share of errors, as the authors do: the loss rises while accuracy still improves."""
         if not judged_by_accuracy(labels):
             return loss

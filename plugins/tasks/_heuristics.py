@@ -26,6 +26,7 @@ def neighbours(graph: benchkit.Graph) -> sp.csr_array:
 
 class _Heuristic(benchkit.Method):
     control = accepts_signed = accepts_directed = True
+    scale_weights = False
 
 
 class CommonNeighbours(_Heuristic):

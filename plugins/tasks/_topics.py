@@ -47,14 +47,7 @@ def read_answers(path: Path, size: int) -> list[tuple[list[str], str]]:
 
     Several sheets may follow one another, each with its header.
     """
-    import chardet
-
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise benchkit.InputError(f"{path}: {error.strerror}") from None
-    found = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-    text = content.decode(found["encoding"] or "cp1252", "replace")
+    text = benchkit.io.read_text(path)
     wanted = [*(f"word_{i}" for i in range(1, size + 1)), "answer"]
     header, separator, answers = [], "", []
     for number, line in enumerate(text.lower().splitlines(), 1):

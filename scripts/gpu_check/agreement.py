@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchkit import InputError
-from benchkit._names import grouped
 from benchkit._results.records import Record, title_in
 from benchkit._results.statistics import noise_between
 from benchkit._results.store import Store
+from benchkit._util.names import grouped
 
 _FALSE_ALARMS = 0.001  # for each cell; the papers' suite has some 300 on Cora
 _LEAST_ALLOWED = 0.01  # for a score that hardly depends on the seed, but does on rounding

@@ -9,7 +9,7 @@ import pytest
 
 from benchkit._workers.pool import most_workers
 
-from .conftest import SMALL, numbers, rows, run, write_suite
+from .runs import SMALL, numbers, rows, run, write_suite
 
 
 def test_a_run_writes_its_files_and_a_second_refits_nothing():

@@ -10,7 +10,7 @@ _BUDGET, _WORTH_SHOWING = 300, 1.5
 
 
 def places(report, count):
-    board = report.board
+    board = report.leaderboard.board
     ranks = board.ranks()
     rows = [
         [

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from benchkit._claims.verdicts import lack_of
 from benchkit._report.content import report_of
 from benchkit._report.markdown import table
 from benchkit._results.statistics import interval
 from benchkit._results.store import Store
-from benchkit._results.verdicts import lack_of
 
 from .standard import gains, places
 

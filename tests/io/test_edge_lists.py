@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchkit import InputError
-from benchkit._digest import digest
+from benchkit._util.digest import digest
 from benchkit.io import GraphFile, _bytes
 
 from ..helpers import command, edges_by_id, saved

@@ -5,7 +5,7 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchkit.io._fields import SEPARATORS, _reader, split_all
+from benchkit.io._delimited import SEPARATORS, _reader, split_all
 
 FIELD = st.text("ab1é ,;|\t\u2003", max_size=3).map(lambda x: f'"{x}"') | st.text("ab1", min_size=1)
 

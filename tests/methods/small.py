@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 
 from benchkit import Context, Embedding, Graph, Labels, fit_model
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 
 METHODS = {
     name: cls

@@ -1,4 +1,4 @@
-"""Without a card, torch's meta device stands in: it holds no values, so reading one back fails."""
+"""Without a GPU, torch's meta device stands in: it holds no values, so reading one back fails."""
 
 import numpy as np
 import pytest
@@ -19,7 +19,7 @@ from .test_every_method import TRAINED
 class OneDevice(TorchDispatchMode):
     """Fails, as CUDA would, on an operation whose tensors are on two devices.
 
-    It also counts what a card would launch, and the copies for which the host would wait.
+    It also counts what a GPU would launch, and the copies for which the host would wait.
     """
 
     def __init__(self):
@@ -44,10 +44,10 @@ def test_the_check_can_fail():
 
 
 def test_a_copy_that_waits_is_counted():
-    with OneDevice() as card:
+    with OneDevice() as gpu:
         torch.ones(2).to("meta", non_blocking=True).double()
         torch.ones(2).to("meta")
-    assert (card.waits, card.launches) == (1, 1)
+    assert (gpu.waits, gpu.launches) == (1, 1)
 
 
 NETWORKS = [name for name, cls in METHODS.items() if issubclass(cls, nn.Trained)]
@@ -61,10 +61,10 @@ def test_a_step_stays_on_the_device_and_never_waits_for_it(name, sparse_features
     network = chosen.network(graph, Context(device="meta", labels=labels_of(graph)))
     more = {"validation": network.validation, "others": network.others}
     descent = Descent(network.module, network.loss, 0.1, 5, **more)
-    with OneDevice() as card:
+    with OneDevice() as gpu:
         for _ in range(2 if network.others else 1):
             assert descent.step().is_meta
-    assert card.waits == 0
+    assert gpu.waits == 0
 
 
 def test_no_thread_adds_up_a_giant_row(portable, monkeypatch):
@@ -91,7 +91,7 @@ def made_up_reads(monkeypatch):
     def read(x, force=False):
         if not x.is_meta:
             return numpy(x, force=force)
-        assert force, "numpy() of a tensor on a card"
+        assert force, "numpy() of a tensor on a GPU"
         return np.sort(rng.uniform(0.3, 0.9, x.shape))[..., ::-1].copy()
 
     monkeypatch.setattr(torch.Tensor, "numpy", read)
@@ -117,9 +117,9 @@ def test_other_methods_stay_on_the_device(chosen, made_up_reads):
 
 def test_skipgram_launches_a_tenth_of_what_the_last_release_did(made_up_reads):
     """That release made 3648 launches here."""
-    with OneDevice() as card:
+    with OneDevice() as gpu:
         embed(method("deepwalk", dim=4, walks=2), easy_sbm(250).graph, device="meta")
-    assert card.launches < 3648 / 10
+    assert gpu.launches < 3648 / 10
 
 
 @pytest.mark.parametrize(
@@ -136,11 +136,11 @@ def test_probes_stay_on_the_device(chosen, made_up_reads):
 def test_scores_on_cora_are_within_seed_noise_of_the_cpus(name, real_data):
     data, classify = load("cora"), task("classification")
     chosen = method(name, dim=64, **({"epochs": 300} if name in TRAINED else {}))
-    on_cpu, on_card = (
+    on_cpu, on_gpu = (
         [
             mean_score(classify, data, embed(chosen, data.graph, s, device=d), device=d)
             for s in range(3)
         ]
         for d in ("cpu", "cuda")
     )
-    assert np.mean(on_card) == pytest.approx(np.mean(on_cpu), abs=0.005 + 3 * np.std(on_cpu))
+    assert np.mean(on_gpu) == pytest.approx(np.mean(on_cpu), abs=0.005 + 3 * np.std(on_cpu))

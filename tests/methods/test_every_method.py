@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from benchkit import Context, Graph, Skip
+from benchkit._engine.prepare import prepare_problem
 from benchkit._models.inputs import graph_for
-from benchkit._steps.preparing import prepare_problem
 
 from ..helpers import assert_close, dense, easy_sbm, embed, load, mean_score, method, task
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import benchkit
-from benchkit._digest import digest
 from benchkit._models.inputs import graph_for
+from benchkit._util.digest import digest
 
 from .small import SELF_CONTAINED, blocks, fit, small
 

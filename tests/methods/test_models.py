@@ -8,7 +8,7 @@ import scipy.sparse as sp
 import torch
 
 from benchkit import Graph, Skip, load_model
-from benchkit._digest import digest
+from benchkit._util.digest import digest
 
 from ..helpers import assert_close
 from .small import CLASSES, METHODS, SELF_CONTAINED, answer, blocks, model_of, small

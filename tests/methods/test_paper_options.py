@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from benchkit import Context, load_model
-from benchkit._registry import Registry
-from benchkit._steps.preparing import load_data
+from benchkit._engine.prepare import load_data
+from benchkit._plugins.registry import Registry
 from benchkit.nn._ops import permutation
 
 from .. import formulas

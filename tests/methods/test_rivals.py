@@ -11,8 +11,8 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import benchkit
 from benchkit import Context, Graph
+from benchkit._engine.prepare import prepare_problem
 from benchkit._models.inputs import graph_for, seed_everything
-from benchkit._steps.preparing import prepare_problem
 
 from ..helpers import command, easy_sbm, embed, load, mean_score, method, nested_sbm, saved, task
 from .test_every_method import AWKWARD

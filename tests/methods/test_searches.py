@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from benchkit._digest import digest
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 from benchkit._suite.load import load_suite
+from benchkit._util.digest import digest
 
 from ..helpers import embed, saved
 from .small import METHODS, SELF_CONTAINED, blocks, small

@@ -13,6 +13,8 @@ from benchkit import load_model
 from ..helpers import assert_close, command
 from ..methods.small import answer, blocks
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*does not say what code fitted it")
+
 FOLDER = Path(__file__).with_name("format-1")
 VECTORS = dict(np.load(FOLDER / "vectors.npz"))
 

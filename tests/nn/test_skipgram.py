@@ -5,16 +5,16 @@ from scipy.special import expit
 
 from benchkit import Graph, nn
 from benchkit.nn._cpu import skipgram as kernels
-from benchkit.nn._skipgram import Lesson, _NoiseTable, train_together
+from benchkit.nn._skipgram import TrainingData, _NoiseTable, train_together
 
 from ..helpers import assert_close, easy_sbm, embed, method, random_graph
 
 NODES = 12
 
 
-def plain_skipgram(lesson, inputs, outputs, takes=lambda context, centre: True):
+def plain_skipgram(training, inputs, outputs, takes=lambda context, centre: True):
     """Gradient ascent on Σ log σ(±xᵀy), one window at a time."""
-    for walk, reaches, negatives, rate in zip(*lesson, strict=True):
+    for walk, reaches, negatives, rate in zip(*training, strict=True):
         walk = walk[walk >= 0]
         for position, centre in enumerate(walk):
             x, y = inputs.copy(), outputs.copy()
@@ -31,33 +31,33 @@ def example(dim, negatives, parts=1):
     rng = np.random.default_rng(dim)
     walks = rng.integers(NODES, size=(4, 15), dtype=np.int32)
     walks[1, 6:] = walks[2, 1:] = -1
-    lesson = Lesson(
+    training = TrainingData(
         walks,
         rng.integers(1, 5, walks.shape, np.int32),
         _NoiseTable(np.ones(NODES), parts).draw(walks, negatives, rng),
         np.float32([0.03, 0.02, 0.02, 0.01]),
     )
-    return lesson, rng.normal(0, dim**-0.25, (2, NODES, dim)).astype(np.float32)
+    return training, rng.normal(0, dim**-0.25, (2, NODES, dim)).astype(np.float32)
 
 
 @pytest.mark.parametrize(("dim", "negatives"), [(5, 1), (32, 5), (100, 11), (128, 5)])
 @pytest.mark.parametrize("parts", [1, 2, 3])
 def test_kernel_agrees_with_the_plain_update(dim, negatives, parts):
     torch.set_num_threads(min(parts, 2))
-    lesson, tables = example(dim, negatives, parts)
+    training, tables = example(dim, negatives, parts)
     start, wanted = tables.copy(), tables.astype(float)
     for shift in range(parts):
-        kernels.train(tuple(lesson), *tables, parts, shift)
-        plain_skipgram(lesson, *wanted, lambda a, b, shift=shift: (b - a) % parts == shift)
+        kernels.train(tuple(training), *tables, parts, shift)
+        plain_skipgram(training, *wanted, lambda a, b, shift=shift: (b - a) % parts == shift)
     assert_close(tables - start, wanted - start)
 
 
 @pytest.mark.parametrize("where", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_torch_form_agrees_with_the_plain_update(where):
-    lesson, start = example(10, 5)
+    training, start = example(10, 5)
     tables, wanted = torch.tensor(start, device=where), start.astype(float)
-    train_together(lesson, tables, together=1)
-    plain_skipgram(lesson, *wanted)
+    train_together(training, tables, together=1)
+    plain_skipgram(training, *wanted)
     assert_close(tables.cpu().numpy() - start, wanted - start)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from benchkit import InputError
-from benchkit._digest import digest
-from benchkit._steps.messages import Settings
+from benchkit._util.digest import digest
+from benchkit._workers.jobs import Settings
 
 from ..engine.plugin_files import run, scores, write_method, write_suite
 

@@ -8,7 +8,7 @@ import pytest
 
 import benchkit
 
-from ..workflows.test_leaderboard import write_base
+from ..leaderboard.test_leaderboard import write_base
 from .folders import HOSTILE, graph, run, told
 
 DRIVER = shutil.which("chromedriver")

@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchkit._engine.pictures import project, sample_of
 from benchkit._report import gallery
 from benchkit._report.drawing import clear_offsets
 from benchkit._results.store import Store
-from benchkit._steps.pictures import project, sample_of
 
 from .folders import graph, run, told
 

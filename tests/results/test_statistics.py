@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchkit._results.standings import Leaders, leaders, rankings
+from benchkit._results.standings import Leaders, leaders, mean_ranks_of
 from benchkit._results.statistics import critical_difference, interval
 from benchkit._results.summary import Summary
 
@@ -68,10 +68,10 @@ def test_fewer_seeds_take_the_lead_only_by_showing_it():
 def test_ranks_compare_only_what_was_run_on_the_same_datasets():
     scores = {"x": {"a": 3, "b": 2, "c": 9}, "y": {"a": 3, "b": 3, "c": 9}, "z": {"a": 1, "b": 2}}
     columns = {d: {m: summary([v]) for m, v in column.items()} for d, column in scores.items()}
-    wide, narrow = rankings(columns, "max")
+    wide, narrow = mean_ranks_of(columns, "max")
     assert (wide.datasets, wide.ranks) == (("x", "y", "z"), {"a": 1.5, "b": 1.5})
     assert (narrow.datasets, narrow.ranks) == (("x", "y"), {"a": 2.25, "b": 2.75, "c": 1})
-    assert rankings(columns, "min")[1].ranks["c"] == 3
+    assert mean_ranks_of(columns, "min")[1].ranks["c"] == 3
 
 
 def test_the_critical_difference_has_the_tabulated_quantiles():
@@ -82,7 +82,7 @@ def test_the_critical_difference_has_the_tabulated_quantiles():
 @pytest.mark.parametrize(
     ("on_card", "seconds"), [(["", "", "", "90", "90"], 20), (["90"] * 5, 10), ([""] * 5, 10)]
 )
-def test_a_cards_seconds_do_not_mix_with_a_cpus(on_card, seconds):
+def test_a_gpus_seconds_do_not_mix_with_a_cpus(on_gpu, seconds):
     times = ["30", "10", "20", "1", "2"]
-    rows = [{"fit_seconds": t, "peak_gpu_mb": mb} for t, mb in zip(times, on_card, strict=True)]
+    rows = [{"fit_seconds": t, "peak_gpu_mb": mb} for t, mb in zip(times, on_gpu, strict=True)]
     assert Summary(rows, None, "").cost("fit_seconds") == seconds

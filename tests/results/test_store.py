@@ -76,7 +76,7 @@ def test_any_text_and_any_number_come_back(text, number):
 
 
 def test_half_a_character_in_a_message_does_not_stop_a_save():
-    assert Part.of([record("x", reason="a\udcff")]).record(("x", 0))["reason"] == "a?"
+    assert Part.of([record("x", reason="a\udcff")]).record(("x", 0))["reason"] == r"a\udcff"
 
 
 def test_a_long_run_leaves_few_parts(monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 import scipy.sparse as sp
 
 from benchkit import Context, Data, EdgeTable, Embedding, Split
-from benchkit._registry import Registry
+from benchkit._plugins.registry import Registry
 from benchkit.testing._tasks import reference_scores
 
 from ..methods.small import CLASSES, blocks, fit, small, summing_script

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from benchkit import InputError
-from benchkit._plugin import parameters
-from benchkit._registry import Registry
+from benchkit._contract import parameters
+from benchkit._plugins.registry import Registry
 from benchkit._suite.bundled import bundled_suites
 from benchkit._suite.load import load_suite
 

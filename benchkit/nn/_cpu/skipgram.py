@@ -17,7 +17,7 @@ _CACHED = 2**21  # entries of a table above which its rows are fetched ahead
 
 @threaded
 def train(
-    lesson: tuple[ndarray, ndarray, ndarray, ndarray],
+    training: tuple[ndarray, ndarray, ndarray, ndarray],
     inputs: ndarray,
     outputs: ndarray,
     parts: int,
@@ -30,14 +30,19 @@ def train(
     """
     for part in prange(parts):
         mine = np.int64(part)
-        _train(lesson, inputs, outputs, parts, mine, (mine + shift) % parts)
+        _train(training, inputs, outputs, parts, mine, (mine + shift) % parts)
 
 
 @kernel
 def _train(
-    lesson: Any, inputs: ndarray, outputs: ndarray, parts: int, context_part: int, centre_part: int
+    training: Any,
+    inputs: ndarray,
+    outputs: ndarray,
+    parts: int,
+    context_part: int,
+    centre_part: int,
 ) -> None:
-    walks, reaches, negatives, rates = lesson
+    walks, reaches, negatives, rates = training
     length, most_targets = walks.shape[1], negatives.shape[2] + 1
     contexts, targets = np.empty(length + 1, int32), np.empty(most_targets, int32)
     repeats, slot_of = np.empty(length + 1, float32), np.zeros(len(inputs), int32)

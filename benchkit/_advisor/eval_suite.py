@@ -1,0 +1,146 @@
+"""The suite that `eval` makes to fit one graph."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .._plugins.registry import Registry
+from .._suite.usual_tasks import NODE_TASKS
+from .._util.errors import InputError
+from .._util.files import all_or_nothing
+from .._util.ownership import MarkedFile, add_receipt, has_receipt
+from .ranking import lineup
+from .source import Source
+
+JOINED = " + table"
+"""Ends the label of a row whose probe also gets the nodes' features."""
+
+_HEADING = "# Written by benchkit eval. Change it, and run it with benchkit run.\n"
+_FILE = MarkedFile.starting("suite.yaml", _HEADING)
+
+
+def write_suite(
+    source: Source,
+    tasks: Sequence[dict[str, Any]],
+    methods: Sequence[str],
+    embeddings: Sequence[Path],
+    trained_on: Path | None,
+    seeds: int | None,
+    registry: Registry,
+    out: Path,
+) -> Path:
+    def portable(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return list(value)
+        return os.path.relpath(value.resolve(), out.resolve()) if isinstance(value, Path) else value
+
+    dataset = {"name": source.dataset.name, "label": source.label}
+    for field in fields(source.dataset):
+        value = getattr(source.dataset, field.name)
+        if field.default_factory is MISSING and value != field.default:
+            dataset[field.name] = portable(value)
+    for file in filter(None, [*embeddings, trained_on]):
+        if not file.is_file():
+            raise InputError(f"there is no file {file}")
+    if trained_on and (not embeddings or (seeds or 1) > 1):
+        raise InputError("--trained-on goes with --embedding, and with one seed")
+
+    usual, graph = lineup(), source.data.graph
+    names = [registry.find("method", name).name for name in methods] or list(usual["methods"])
+    rivals = usual["node_rivals"] if tasks[0]["name"] in NODE_TASKS else {}
+    controls = usual["controls"]
+    if graph.features is None:  # they would get an SVD in its place, and so be embeddings
+        controls, rivals = (
+            {name: values for name, values in rows.items() if name not in usual["of_the_table"]}
+            for rows in (controls, rivals)
+        )
+    if graph.sides is not None and not rivals:
+        controls = usual["two_mode_rivals"] | controls
+    tried = {name: usual["methods"].get(name, {}) for name in names if name not in rivals}
+    origin = {"trained_on": portable(trained_on)} if trained_on else {}
+    plain = len({file.name for file in embeddings}) == len(embeddings)
+    files = [
+        {"label": file.name if plain else str(file), "path": portable(file), **origin}
+        for file in embeddings
+    ]
+
+    def experiment(
+        name: str, rows: Mapping[str, Any], judges: Sequence[Any], outside: Sequence[Any] = ()
+    ) -> dict[str, Any]:
+        sized = any(_has_dim(registry, each) for each in rows)
+        return {
+            "name": name,
+            "datasets": [dataset],
+            **(
+                {"defaults": {"dim": min(usual["dim"], max(2, graph.num_nodes // 4))}}
+                if sized
+                else {}
+            ),
+            "methods": [{"name": each, **values} for each, values in rows.items()],
+            **({"embeddings": list(outside)} if outside else {}),
+            "tasks": list(judges),
+            "split_seed": 0,  # so that no seed validates on another's test nodes
+        }
+
+    judges = [_resampled(task, registry) for task in tasks]
+    experiments = [experiment(source.label, tried | controls, judges, files)]
+    if rivals:
+        experiments.append(experiment(f"{source.label}: rivals", rivals, judges[:1]))
+    if rivals and graph.features is not None:
+        joined = {
+            name: values | {"label": name + JOINED}
+            for name, values in (
+                tried | {n: rivals[n] for n in rivals.keys() & {"degrees"}}
+            ).items()
+            if name not in controls and not registry.find("method", name).needs_labels  # type: ignore[attr-defined]
+        }
+        outside = [file | {"label": file["label"] + JOINED} for file in files]
+        with_table = judges[0] | {"with_features": True}
+        experiments.append(
+            experiment(f"{source.label}: with the table", joined, [with_table], outside)
+        )
+    suite: dict[str, Any] = {"seeds": seeds or 1}
+    suite |= {"plugins": list(map(portable, registry.files))} if registry.files else {}
+    suite["experiments"] = experiments
+
+    options: dict[str, Any] = {
+        "sort_keys": False,
+        "allow_unicode": True,
+        "default_flow_style": None,
+    }
+    return _saved(_HEADING + yaml.dump(suite, Dumper=_WithoutAliases, **options), out)
+
+
+def _saved(text: str, out: Path) -> Path:
+    _FILE.claim(out)
+    path = out / _FILE.name
+    if path.exists() and not has_receipt(path) and path.read_bytes() != text.encode():
+        again = shlex.join(["benchkit", "run", str(path), "--out", str(out)])
+        raise InputError(
+            f"{path} may have edits of yours, which eval would replace. Run it as it is with "
+            f"`{again}`; or move it, or choose another folder with --out"
+        )
+    with all_or_nothing(path) as batch:
+        batch.new(path).write_bytes(text.encode())
+        add_receipt(path, batch)
+    return path
+
+
+def _has_dim(registry: Registry, method: str) -> bool:
+    return any(field.name == "dim" for field in fields(registry.find("method", method)))
+
+
+def _resampled(task: dict[str, Any], registry: Registry) -> dict[str, Any]:
+    """Each task that can choose keeps what the recommendation needs."""
+    cls: Any = registry.find("task", task["name"])
+    return task | {"bootstrap": task.get("select_on", cls.primary)} if cls.has_validation else task
+
+
+class _WithoutAliases(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True

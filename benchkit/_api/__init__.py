@@ -1,1 +1,0 @@
-"""`run`, `evaluate` and the `Results` that they give."""

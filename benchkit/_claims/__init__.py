@@ -1,0 +1,1 @@
+"""What a suite expects of its results, and whether they bear it out."""

@@ -1,0 +1,1 @@
+"""A run: plan, prepare, fit, score, select and record."""

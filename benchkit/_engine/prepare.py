@@ -1,0 +1,111 @@
+"""Loading a dataset, and splitting it for a task."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import cloudpickle
+import numpy as np
+
+from .._plugins.files import with_local_modules
+from .._plugins.usage.observer import used
+from .._plugins.usage.record import Usage
+from .._util.digest import derive_seed, digest
+from .._util.errors import InputError, Skip
+from .._workers.jobs import Outcome, Question
+from .._workers.pickled import PickledPlugin
+from ..dataset import Data, Dataset
+from ..graph import Graph
+from ..method import Labels
+from ..task import Problem, Task
+
+ABILITIES = ("embed", "predict", "score_pairs")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    graph: Graph
+    problem: bytes
+    """The rest of it, pickled."""
+    question: Question
+    graph_key: str
+    split_key: str
+    holds_out_edges: bool
+    labels: Sequence[Labels] | Outcome
+    """What a method that learns from labels may see, or why it has no place here."""
+    labels_key: str
+
+
+def load_data(dataset: Dataset, seed: int) -> Data:
+    with with_local_modules(dataset):
+        data = dataset.load(derive_seed("dataset", seed))
+    if not isinstance(data, Data):
+        raise TypeError(f"{dataset.name} returned {type(data).__name__}, not benchkit.Data")
+    if dataset.feature_row_norm != "none" and data.graph.features is not None:
+        from sklearn.preprocessing import normalize
+
+        features = normalize(data.graph.features, dataset.feature_row_norm)
+        data = replace(data, graph=replace(data.graph, features=features))
+    return data.largest_component() if dataset.largest_component else data
+
+
+def prepare_problem(task: Task, data: Data, seed: int) -> Problem:
+    # One seed for all tasks, so that those which split alike share their fits.
+    with with_local_modules(task):
+        problem = task.prepare(data, derive_seed("task", seed))
+    if problem.graph.sequences is not None and _holds_out_edges(problem, data):
+        return replace(problem, graph=replace(problem.graph, sequences=None))  # they would tell
+    return problem
+
+
+def question_of(task: Task, problem: Problem) -> Question:
+    if unknown := [ability for ability in task.abilities if ability not in ABILITIES]:
+        raise InputError(f"{task.name} judges {unknown[0]!r}, which is none of {ABILITIES}")
+    # Sorted, since a task's order may tell the edges from the other pairs.
+    pairs = None if problem.pairs is None else np.unique(problem.pairs, axis=0)
+    on_graph = "" if problem.full_graph is None else f" {digest(problem.full_graph)}"
+    answers = {
+        ability: f"{ability} {digest(pairs)}" if ability == "score_pairs" else ability + on_graph
+        for ability in task.abilities
+        if ability != "score_pairs" or pairs is not None
+    }
+    return Question(answers, problem.full_graph, pairs)
+
+
+def prepare(task: Task, data: Data, seed: int, with_labels: bool) -> Prepared | Outcome:
+    try:
+        problem = prepare_problem(task, data, seed)
+    except Skip as why:
+        return Outcome.from_error(why)
+    labels: Sequence[Labels] | Outcome
+    try:
+        labels = task.visible_labels(problem) if with_labels else []
+    except Skip as why:
+        labels = Outcome.from_error(why)
+    return Prepared(
+        problem.graph,
+        cloudpickle.dumps(replace(problem, graph=None)),  # type: ignore[arg-type]
+        question_of(task, problem),
+        digest(problem.graph),
+        digest(problem.held_out),
+        _holds_out_edges(problem, data),
+        labels,
+        digest(labels),
+    )
+
+
+def load_in_worker(dataset: PickledPlugin, seed: int) -> Iterator[tuple[Data, Usage] | None]:
+    opened = dataset.open()
+    yield None  # which starts the clock
+    yield load_data(opened, seed), used()
+
+
+def prepare_in_worker(
+    task: PickledPlugin, data: Data, seed: int, with_labels: bool
+) -> Iterator[tuple[Prepared | Outcome, Usage] | None]:
+    opened = task.open()
+    yield None
+    yield prepare(opened, data, seed, with_labels), used()
+
+
+def _holds_out_edges(problem: Problem, data: Data) -> bool:
+    return bool(problem.graph.adjacency.nnz < data.graph.adjacency.nnz)

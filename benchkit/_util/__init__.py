@@ -1,0 +1,1 @@
+"""What any program needs: errors, names, hashes and files."""

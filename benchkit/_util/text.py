@@ -1,0 +1,19 @@
+"""From the bytes of people's files to text."""
+
+from .errors import InputError
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+
+
+def decode(content: bytes, file: object) -> str:
+    """As Unicode, or as Windows saves Western text. `file` is for the message."""
+    import chardet
+
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{file}:{line}: this is not text, or is damaged: save it as UTF-8"
+        ) from None

@@ -1,1 +1,0 @@
-"""What the commands for people's own graphs and plugins do."""

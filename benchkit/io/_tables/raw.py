@@ -1,0 +1,70 @@
+"""What every format is read into, before it becomes a graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..._util.errors import InputError
+from .table import Table
+
+MOST_NODES = 50_000_000
+
+
+@dataclass
+class RawGraph:
+    ids: list[str]
+    pairs: np.ndarray
+    weights: np.ndarray | None = None
+    times: np.ndarray | None = None
+    parts: np.ndarray | None = None
+    directed: bool | None = None
+    """What the file says, if it says."""
+    both_ways: bool = False
+    """Whether the format stores an undirected edge twice, which then is no repeat."""
+    file_order: np.ndarray | None = None
+    """The nodes as the file lists them, if it does."""
+    attributes: Table | None = None
+    """A row for each node, in the file's order."""
+    named_by: str = ""
+    """The attribute that the ids are from."""
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+    """Other names of the nodes, by attribute, which a file about them may go by."""
+    sides: np.ndarray | None = None
+    prefixes: Sequence[str] = ()
+    """What stands before the ids of each side, where the two sides share ids."""
+    end_columns: Sequence[int] = ()
+    """Where a table had the sources and the targets."""
+    features: Any = None
+    labels: np.ndarray | None = None
+    splits: Sequence[Sequence[np.ndarray]] = ()
+    """The nodes for training, validation and test, in each."""
+
+
+def from_ends(
+    path: Path, sources: pa.Array, targets: pa.Array, others: pa.Array | None = None
+) -> RawGraph:
+    """`others` are further nodes, which need have no edge."""
+    chunks = [sources, targets, *([] if others is None else [others])]
+    encoded = pa.chunked_array(chunks, pa.large_string()).dictionary_encode().chunks
+    check_nodes(path, len(encoded[-1].dictionary))
+    ids, place = in_order(encoded[-1].dictionary)
+    ends = [place[end.indices.to_numpy()] for end in encoded[:2]] if len(sources) else [[], []]
+    return RawGraph(ids, np.column_stack(ends).astype(np.int32, copy=False))
+
+
+def in_order(ids: pa.Array) -> tuple[list[str], np.ndarray]:
+    """Distinct ids sorted, whole numbers by size, and where each went: line order then is moot."""
+    digits = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_length(ids), 2**31 - 1)
+    keys = pa.table({"digits": digits, "id": ids})
+    order = pc.sort_indices(keys, [("digits", "ascending"), ("id", "ascending")]).to_numpy()
+    return ids.take(order).to_pylist(), np.argsort(order).astype(np.int32)
+
+
+def check_nodes(path: Path, count: int) -> None:
+    if count > MOST_NODES:
+        raise InputError(f"{path}: {count:,} nodes; the limit is {MOST_NODES:,}")

@@ -1,0 +1,83 @@
+"""What was released keeps working: names and signatures, options, plugins and suites."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import benchkit
+
+griffe = pytest.importorskip("griffe")
+
+ROOT = Path(__file__).parents[2]
+RELEASE = "515edfc"
+SURFACE = """
+import json, typer
+from benchkit._cli import app
+from benchkit._plugins.registry import Registry
+import dataclasses
+
+def options(command, path):
+    yield from (f"{path} {name}" for p in command.params for name in p.opts + p.secondary_opts)
+    for name, below in getattr(command, "commands", {}).items():
+        yield from options(below, f"{path} {name}")
+
+fields = [
+    f"{kind} {name} {field.name}={str(field.default).partition(' object at ')[0]}"
+    for kind, classes in Registry().classes.items()
+    for name, cls in classes.items()
+    for field in dataclasses.fields(cls)
+]
+print(json.dumps([*options(typer.main.get_command(app), "benchkit"), *fields]))
+"""
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    parts = {"benchkit": "benchkit", "plugins": "benchkit_plugins", "suites": "benchkit_suites"}
+    packing = ["git", "archive", "--format=zip", RELEASE, *parts]
+    archive = subprocess.run(packing, cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs the repository's history, with commit {RELEASE}")
+    folder = tmp_path_factory.mktemp("released")
+    with zipfile.ZipFile(io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder)
+    for old, new in parts.items():
+        (folder / old).rename(folder / new)
+    return folder
+
+
+def breakages(old_root, new_root):
+    old, new = (
+        griffe.load("benchkit", search_paths=[root], resolve_aliases=True, try_relative_path=False)
+        for root in (old_root, new_root)
+    )
+    # A constant's value, such as the version's, is no part of the interface.
+    found = griffe.find_breaking_changes(old, new)
+    return [b.explain() for b in found if not isinstance(b, griffe.AttributeChangedValueBreakage)]
+
+
+def test_names_and_signatures(released):
+    assert breakages(released, ROOT) == []
+    assert any("evaluate" in text for text in breakages(ROOT, released)), "the check can fail"
+
+
+def test_options_plugins_and_their_defaults(released):
+    def surface(**environment):
+        command = [sys.executable, "-c", SURFACE]
+        return set(json.loads(subprocess.check_output(command, env=os.environ | environment)))
+
+    old, new = surface(PYTHONPATH=str(released)), surface()
+    assert old < new, sorted(old - new)
+
+
+def test_its_suites_are_still_valid(released, capsys):
+    suites = list(released.glob("benchkit_suites/*.yaml"))
+    for suite in suites:
+        benchkit.run(suite, dry_run=True)
+    assert capsys.readouterr().out.count("In all") == len(suites) > 0
