@@ -1,17 +1,21 @@
 """A sparse matrix times a dense one. A warp adds up one piece of a row."""
 
+from typing import TYPE_CHECKING
+
 import triton
 import triton.language as tl
 from torch import Tensor
 
-from .._pattern import Pattern
 from .launching import kernel
+
+if TYPE_CHECKING:
+    from .._pattern import Pattern
 
 _STRIP = 128  # columns of the dense matrix for one warp
 
 
 def product(
-    pattern: Pattern,
+    pattern: "Pattern",
     values: Tensor,
     dense: Tensor,
     bias: Tensor | None = None,
