@@ -45,6 +45,7 @@ nav:
       - claims.md
       - python.md
       - regressions.md
+      - gpu.md
       - clusters.md
       - word-embeddings.md
   - Your method:

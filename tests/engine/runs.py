@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,19 @@ def shell(*arguments, **environment):
     """The command in a process of its own."""
     command = [*COMMAND, *arguments]
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def on_small_disk(script):
+    """With a disk of 1 MB at `disk`, in a namespace of its own."""
+
+    def mounted(script):
+        whole = f"mkdir -p disk && mount -t tmpfs -o size=1m none disk || exit; {script}"
+        command = ["sh", "-c", f"unshare -rm sh -c {shlex.quote(whole)}"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    if mounted("true").returncode:
+        pytest.skip("needs unshare, and the right to mount a tmpfs in a namespace")
+    return mounted(script)
 
 
 def wait_for(condition):

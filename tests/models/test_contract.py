@@ -1,6 +1,5 @@
 """`fit`, `Model` and the model's file, as the author of a plugin meets them."""
 
-import inspect
 import json
 import subprocess
 import sys
@@ -46,7 +45,8 @@ def test_a_method_needs_embed_or_fit():
     class Neither(benchkit.Method):
         name = "neither"
 
-    assert list(map(inspect.isabstract, [Neither, Plain, Neighbours])) == [True, False, False]
+    with pytest.raises(InputError, match="Neither must define embed or fit"):
+        fit_model(Neither(), GRAPH)
 
 
 def test_a_model_has_the_abilities_that_it_defines():
@@ -56,7 +56,7 @@ def test_a_model_has_the_abilities_that_it_defines():
     with pytest.raises(Skip, match="neighbours cannot predict labels: it can score pairs"):
         model.predict()
     with pytest.raises(Skip, match="cannot embed"):
-        Neighbours().embed(GRAPH, Context())
+        model.embed()
     for sources, targets in ([0], [3]), ([-1], [0]), ([0.5], [0]), ([0, 1], [0]):
         with pytest.raises(InputError):
             model.score_pairs(sources, targets)
@@ -76,7 +76,7 @@ def test_fit_must_return_a_model(monkeypatch):
         fit_model(Neighbours(), GRAPH)
 
 
-def test_a_helper_called_fit_stays_a_helper():
+def test_a_helper_called_fit_is_refused():
     class Old(benchkit.Method):
         name = "old"
 
@@ -95,25 +95,47 @@ def test_a_helper_called_fit_stays_a_helper():
         def predict(self, graph, labels, context):
             return np.tile(self.fit(labels.train_flags), (graph.num_nodes, 1))
 
-    assert (fit_model(Old(), GRAPH).embed().vectors == 2).all()
-    model = fit_model(OldSupervised(), GRAPH, Context(labels=labels_of(GRAPH)))
+    with pytest.raises(InputError, match="If it is a helper of embed, give it another name"):
+        fit_model(Old(), GRAPH)
+    with pytest.raises(InputError, match="give a helper another name"):
+        fit_model(OldSupervised(), GRAPH, Context(labels=labels_of(GRAPH)))
+
+
+def test_a_supervised_method_needs_predict_alone():
+    class Counting(benchkit.Supervised):
+        name = "counting"
+
+        def predict(self, graph, labels, context):
+            return np.tile(labels.train_flags.sum(axis=0), (graph.num_nodes, 1))
+
+    model = fit_model(Counting(), GRAPH, Context(labels=labels_of(GRAPH)))
     assert model.abilities == {"predict"}
     assert (model.predict() == 5).all()
     with pytest.raises(Skip, match="needs labels"):
-        fit_model(OldSupervised(), GRAPH)
+        fit_model(Counting(), GRAPH)
 
 
-def test_of_embed_and_a_real_fit_the_nearer_counts():
+def test_fit_is_called_however_it_makes_its_model_and_no_embed_is_passed_over_in_silence():
+    def make():
+        return Shared(GRAPH.adjacency)
+
     class Both(Plain):
         def fit(self, graph, context):
-            return Shared(graph.adjacency)
+            return make()
 
     class Negated(type(small("features"))):
         def embed(self, graph, context):
             return -super().embed(graph, context)
 
     assert fit_model(Both(), GRAPH).abilities == {"score_pairs"}
-    assert (fit_model(Negated(), GRAPH).embed().vectors == -GRAPH.features.toarray()).all()
+    with pytest.raises(InputError, match="Negated defines embed, which the fit of"):
+        fit_model(Negated(), GRAPH)
+
+
+@pytest.mark.parametrize(("members", "mean"), [({}, 1), ({"scale_weights": False}, 30)])
+def test_weights_are_scaled_unless_a_method_says_otherwise(members, mean):
+    graph = benchkit.Graph.from_edges([(0, 1), (1, 2)], 3, weights=[15, 45])
+    assert fit_model(type("Mine", (Plain,), members)(), graph).graph.adjacency.data.mean() == mean
 
 
 def test_labels_reach_only_a_method_that_needs_them():

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -15,12 +16,14 @@ import benchkit
 griffe = pytest.importorskip("griffe")
 
 ROOT = Path(__file__).parents[2]
-RELEASE = "515edfc"
+RELEASE = "88e9d76"
 SURFACE = """
 import json, typer
 from benchkit._cli import app
-from benchkit._plugins.registry import Registry
-import dataclasses
+from importlib import import_module
+import dataclasses, sys
+
+Registry = import_module(sys.argv[1]).Registry
 
 def options(command, path):
     yield from (f"{path} {name}" for p in command.params for name in p.opts + p.secondary_opts)
@@ -59,21 +62,38 @@ def breakages(old_root, new_root):
     )
     # A constant's value, such as the version's, is no part of the interface.
     found = griffe.find_breaking_changes(old, new)
-    return [b.explain() for b in found if not isinstance(b, griffe.AttributeChangedValueBreakage)]
+    kept = (b for b in found if not isinstance(b, griffe.AttributeChangedValueBreakage))
+    return {(b.obj.name, b.explain()) for b in kept}
+
+
+def unannounced(changes, changelog=None):
+    """Of (name, description): those whose name no upgrade step of the next release has."""
+    changelog = changelog or (ROOT / "CHANGELOG.md").read_text("utf-8")
+    steps = changelog.split("\n## ")[1].partition("### Upgrading")[2]
+    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`(.*?)`", steps))))
+    return sorted(description for name, description in changes if name not in named)
+
+
+def test_only_an_upgrade_step_of_the_next_release_excuses_a_removal():
+    text = "# Log\n## Next\n`new`\n### Upgrading\n`gone()`, plain\n## 1\n### Upgrading\n`old`"
+    changes = [(name, name) for name in ("new", "gone", "plain", "old", "go")]
+    assert unannounced(changes, text) == ["go", "new", "old", "plain"]
 
 
 def test_names_and_signatures(released):
-    assert breakages(released, ROOT) == []
-    assert any("evaluate" in text for text in breakages(ROOT, released)), "the check can fail"
+    assert unannounced(breakages(released, ROOT)) == []
+    assert "Replayable" in dict(breakages(ROOT, released)), "the check can fail"
 
 
 def test_options_plugins_and_their_defaults(released):
-    def surface(**environment):
-        command = [sys.executable, "-c", SURFACE]
+    def surface(registry, **environment):
+        command = [sys.executable, "-c", SURFACE, registry]
         return set(json.loads(subprocess.check_output(command, env=os.environ | environment)))
 
-    old, new = surface(PYTHONPATH=str(released)), surface()
-    assert old < new, sorted(old - new)
+    old = surface("benchkit._registry", PYTHONPATH=str(released))
+    lost = old - surface("benchkit._plugins.registry")
+    assert len(old) > 500
+    assert unannounced((text.partition("=")[0].split()[-1], text) for text in lost) == []
 
 
 def test_its_suites_are_still_valid(released, capsys):

@@ -1,27 +1,13 @@
 """A disk that is really full, or really read-only: a small one, in a namespace of its own."""
 
 import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import benchkit
 
-from ..engine.runs import COMMAND, run, write_suite
-
-_MOUNT = "mkdir -p disk && mount -t tmpfs -o size=1m none disk"
-
-
-def on_small_disk(script):
-    command = ["sh", "-c", f"unshare -rm sh -c {shlex.quote(f'{_MOUNT} || exit; {script}')}"]
-    return subprocess.run(command, capture_output=True, text=True)
-
-
-@pytest.fixture(autouse=True)
-def may_mount(isolated):
-    if on_small_disk("true").returncode:
-        pytest.skip("needs unshare, and the right to mount a tmpfs in a namespace")
+from ..engine.runs import COMMAND, on_small_disk, run, write_suite
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,18 @@ import pytest
 
 import benchkit
 
+from ..engine.plugin_files import (
+    ECHO,
+    TINY,
+    edit,
+    run,
+    scores,
+    write,
+    write_method,
+    write_plugin,
+    write_suite,
+)
 from ..engine.runs import wait_for
-from ..engine.plugin_files import ECHO, TINY, edit, run, scores, write, write_method, write_plugin, write_suite
 
 LOADER = """
 import importlib.util

@@ -14,9 +14,9 @@ from benchkit._reuse.keys import Keys
 from benchkit._reuse.validity import Validity
 from benchkit._suite.load import load_suite
 
-from ..helpers import as_if_on_a_gpu, command
-from ..engine.runs import shell
 from ..engine.plugin_files import ECHO, edit, run, scores, write, write_method, write_suite
+from ..engine.runs import shell
+from ..helpers import as_if_on_a_gpu, command
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = sorted(path.parent.name for path in ROOT.glob("results/*/run.json"))
@@ -74,6 +74,25 @@ def test_a_new_parameter_at_its_default_keeps_rows_valid():
     assert stale(run(out="out", methods="random")) == set()
     write_suite([{"name": "kept", "new": 4}, "random"], ["p/kept.py"])
     assert stale(run(out="out", methods="random")) == {"kept"}
+
+
+@pytest.mark.parametrize(("weight", "is_stale"), [(1, False), (5, True)])
+def test_rows_from_before_weights_were_scaled_are_stale_on_a_weighted_graph(weight, is_stale):
+    write("g.csv", "source,target,weight\n" + "".join(f"{i},{i + 1},{weight}\n" for i in range(9)))
+    write_method("p/kept.py", "1", members="revision = 1\nscale_weights = False")
+    write_suite(["kept", "random"], ["p/kept.py"], datasets=[{"name": "file", "path": "g.csv"}])
+    run(out="out")
+    edit("p/kept.py", "scale_weights = False", "")
+    assert ("kept" in stale(run(out="out", methods="random"))) == is_stale
+
+
+def test_a_reading_option_that_changes_no_data_voids_no_row():
+    write("g.csv", "".join(f"{i},{i + 1}\n" for i in range(9)))
+    dataset = {"name": "file", "path": "g.csv"}
+    write_suite(["features", "random"], [], datasets=[dataset | {"encode": False}])
+    run(out="out")
+    write_suite(["features", "random"], [], datasets=[dataset])
+    assert stale(run(out="out", methods="random")) == set()
 
 
 def test_an_experiment_may_be_renamed():
