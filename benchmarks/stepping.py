@@ -7,12 +7,12 @@ import json
 import sys
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 
 import numpy as np
 import torch
 
 import benchkit
-from benchkit._plugins.registry import Registry
 
 
 class _Ended(Exception):
@@ -27,7 +27,7 @@ class _Paced(benchkit.Context):
 
 
 def main():
-    registry = Registry()
+    registry = import_module(sys.argv[1]).Registry()
     load = cache(lambda name: registry.find("dataset", name)().load(0))
     while line := sys.stdin.readline():
         dataset, name, parameters, device, threads = json.loads(line)
@@ -45,7 +45,7 @@ def main():
                 parts = (x[first::10] for first in (0, 1) for x in (nodes, flags[data.labels]))
                 method.predict(data.graph, benchkit.Labels(*parts), context)
             else:
-                method.embed(data.graph, context)
+                method.fit(data.graph, context)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ def against(plugin, load, context, race):
 
     def against(name, peer):
         vectors = {}
-        plugin("method", "deepwalk", walks=1).embed(data.graph, context)
+        plugin("method", "deepwalk", walks=1).fit(data.graph, context).embed(data.graph)
         notes = race(
-            lambda: vectors.update(benchkit=method.embed(data.graph, context)),
+            lambda: vectors.update(benchkit=method.fit(data.graph, context).embed(data.graph)),
             {name: lambda: vectors.update({name: peer(method, data.graph)})},
             rounds=3,
         )

@@ -23,8 +23,8 @@ def ring_with_a_hub(n):
 def test_hub(name, plugin, context, race):
     method = plugin("method", name, **CASES[name])
     small, large = (
-        lambda graph=graph: method.embed(graph, replace(context))
+        lambda graph=graph: method.fit(graph, replace(context))
         for graph in map(ring_with_a_hub, (10**4, 10**5))
     )
-    method.embed(ring_with_a_hub(10), replace(context))  # compiles
+    method.fit(ring_with_a_hub(10), replace(context))  # compiles
     race(small, {"ten times the nodes": large}, rounds=3)

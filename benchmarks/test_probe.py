@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 def test_fifty_splits(plugin, load, context, race):
     data, task = load("cora"), plugin("task", "classification", repeats=50)
-    embedding = plugin("method", "dmc", epochs=1000).embed(data.graph, context)
+    embedding = plugin("method", "dmc", epochs=1000).fit(data.graph, context).embed(data.graph)
     problem, accuracy = task.prepare(data, 0), {}
 
     def ours():

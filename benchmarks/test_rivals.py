@@ -23,12 +23,15 @@ def trainers(released, context):  # noqa: F811
         pytest.skip("a GPU is given many epochs at once")
     _, environment = WarmParent(Launch(threads=context.threads)).surroundings()
 
-    def start(**more):
-        command = [sys.executable, "-P", Path(__file__).with_name("stepping.py")]
+    def start(registry, **more):
+        command = [sys.executable, "-P", Path(__file__).with_name("stepping.py"), registry]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         return subprocess.Popen(command, env=environment | more, **pipes)
 
-    with start() as ours, start(PYTHONPATH=str(released)) as theirs:
+    with (
+        start("benchkit._plugins.registry") as ours,
+        start("benchkit._registry", PYTHONPATH=str(released)) as theirs,
+    ):
         yield ours, theirs
 
 

@@ -15,9 +15,9 @@ def test_spectral(solver, plugin, load, context, race):
     method = plugin("method", "spectral", dim=128, tau=0)
     # scikit-learn computes the first eigenvector too, and then drops it.
     peer = SpectralEmbedding(127, affinity="precomputed", eigen_solver=solver, random_state=0)
-    method.embed(graph, context)
+    method.fit(graph, context).embed(graph)
     notes = race(
-        lambda: vectors.update(ours=method.embed(graph, context)),
+        lambda: vectors.update(ours=method.fit(graph, context).embed(graph)),
         {solver: lambda: vectors.update(peer=peer.fit_transform(graph.adjacency.copy()))},
         rounds=1 if solver == "lobpcg" else 3,
     )

@@ -24,7 +24,7 @@ _HEADING = "# Written by benchkit eval. Change it, and run it with benchkit run.
 _FILE = MarkedFile.starting("suite.yaml", _HEADING)
 
 
-def write_suite(
+def suite_text(
     source: Source,
     tasks: Sequence[dict[str, Any]],
     methods: Sequence[str],
@@ -33,7 +33,9 @@ def write_suite(
     seeds: int | None,
     registry: Registry,
     out: Path,
-) -> Path:
+) -> str:
+    """Its paths start from `out`."""
+
     def portable(value: Any) -> Any:
         if isinstance(value, tuple):
             return list(value)
@@ -113,10 +115,10 @@ def write_suite(
         "allow_unicode": True,
         "default_flow_style": None,
     }
-    return _saved(_HEADING + yaml.dump(suite, Dumper=_WithoutAliases, **options), out)
+    return _HEADING + yaml.dump(suite, Dumper=_WithoutAliases, **options)
 
 
-def _saved(text: str, out: Path) -> Path:
+def write_suite(text: str, out: Path) -> Path:
     _FILE.claim(out)
     path = out / _FILE.name
     if path.exists() and not has_receipt(path) and path.read_bytes() != text.encode():

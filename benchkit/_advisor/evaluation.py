@@ -13,7 +13,7 @@ from .._util.errors import Say
 from ..io import GraphFile
 from ..io._tables import names as column_names
 from .encodings import store_encoding
-from .eval_suite import write_suite
+from .eval_suite import suite_text, write_suite
 from .ranking import rank
 from .recommendation import RANKING, ranking_text, recommend, recommendation_text, write_ranking
 from .source import Source, open_graph, told
@@ -50,9 +50,10 @@ def evaluate_graph(
         say(f"warning: no {name}: {reason}")
     for hint in _hints(source):
         say(f"note: {hint}")
+    text = suite_text(source, tasks, methods, embeddings, trained_on, seeds, registry, out)
     with folder_lock(out):
         RANKING.claim(out)
-        suite = write_suite(source, tasks, methods, embeddings, trained_on, seeds, registry, out)
+        suite = write_suite(text, out)
         store_encoding(source, out)
         del source  # the run reads it again, as the saved suite will
         RANKING.remove(out)  # which this run is about to outdate

@@ -141,11 +141,11 @@ def recommendation_text(
     if chosen is not winner:
         why = "which is cheaper, and not shown to be worse"
     elif recommendation.over_rival is None or recommendation.over_rival.clear:
-        why = "which beats chance" + " and that rival" * bool(rival)
+        why = "which beats chance" + (" and that rival" if rival else "")
     else:
         why = "which beats chance, but is not shown to beat that rival"
     tried = not all(place.is_rival for place in ranking.places)
-    helps = " No embedding helps: none is shown to do better." * (tried and chosen.is_rival)
+    helps = " No embedding helps: none is shown to do better." if tried and chosen.is_rival else ""
     lines += [f"Recommended: {chosen.title}, {why}.{helps}", "To use it:"]
     commands = [("predict", "predictions.csv"), ("embed", "embedding.csv")]
     for command, out in commands[: 1 + chosen.can_embed]:

@@ -34,6 +34,7 @@ from .plan import Plan
 from .preparer import Preparer
 from .provenance import describe_run, plugin_places
 from .record import Recorder, announce_leaving
+from .renewal import Renewal
 from .results import Results
 from .scheduler import Scheduler
 from .shards import shard_of
@@ -156,9 +157,8 @@ def execute(
         settings = Settings(pool.device, options.threads, None if kernels_wanted() else False)
         plan = Plan(places, keys, settings, Preparer(slot, keys))
         engine = Scheduler(pool, Cache(reuse, not options.debug), keys.snapshot, settings)
-        recorder = Recorder(
-            directory, whole, plan, engine, keys, progress, reuse, options.keep_valid
-        )
+        renewal = Renewal(whole, plan, engine, keys, progress, reuse, options.keep_valid)
+        recorder = Recorder(directory, whole, renewal, engine, progress)
         described = describe_run(wanted, plan.fingerprints, settings, pool, keys)
         described["plugins"] = plugin_places(registry.files, directory)
         if options.shard is None:

@@ -34,7 +34,7 @@ def _place_text(board: Board, method: str) -> str:
         return low <= 0 <= high
 
     close = ", ".join(filter(is_close, standings))
-    return f"{text}{ends}." + f"\nThe seeds cannot tell it from {close}." * bool(close)
+    return f"{text}{ends}." + (f"\nThe seeds cannot tell it from {close}." if close else "")
 
 
 def _head_to_head(board: Board, method: str) -> ScoreTable:

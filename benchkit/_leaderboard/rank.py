@@ -62,11 +62,11 @@ class Entrant:
             raise InputError(
                 f"{method.name} learns from labels, and a leaderboard ranks embeddings"
             )
-        label = method.name + "-yours" * (method.name in terms.baselines)
+        label = method.name + ("-yours" if method.name in terms.baselines else "")
         entry = {"name": method.name, "label": label, **settings}
         if axes := _axes(method, settings, terms):
             entry |= {"trials": terms.trials, "select": axes}
-        name = f"rank-{method.name}" + "-quick" * quick
+        name = f"rank-{method.name}" + ("-quick" if quick else "")
         try:
             whole = suite_from({"name": name, "extends": path, "methods": [entry]}, registry)
         except SuiteError as error:

@@ -79,14 +79,14 @@ def _table_of(board: Board, subject: str = "") -> ScoreTable:
         return [
             Field(title_with_role(s.method, s.role)),
             Field(str(rank or ""), rank),
-            Field(f"{s.score:z.1f}", s.score, ends, f"[n={count}]" * (count < seeds)),
+            Field(f"{s.score:z.1f}", s.score, ends, f"[n={count}]" if count < seeds else ""),
             *(Field(f"{s.by_task[task]:z.1f}", s.by_task[task]) for task in tasks),
             Field(seconds_text(s.seconds), s.seconds),
         ]
 
     header = ["method", "rank", "score", *tasks, "seconds"]
     best_first = ["ascending"] * 2 + ["descending"] * (1 + len(tasks)) + ["ascending"]
-    title = f"Version {board.terms.version}" + f": {subject}" * bool(subject)
+    title = f"Version {board.terms.version}" + (f": {subject}" if subject else "")
     return ScoreTable(
         title, True, header, list(map(row, standings)), _notes(board, seeds), [], best_first
     )

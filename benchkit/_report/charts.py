@@ -89,7 +89,7 @@ def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart
             "sweep",
             [section.name, plot.metric, "by", plot.x],
             f"{plot.task}: {plot.metric} by {plot.x}, with 95% intervals."
-            + f" Too far behind to show: {left_out}." * bool(hidden),
+            + (f" Too far behind to show: {left_out}." if hidden else ""),
             {"panels": shown, "x": plot.x, "y": plot.metric},
             in_markdown=True,
         )

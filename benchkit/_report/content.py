@@ -33,7 +33,7 @@ class ExperimentReport:
         places = (place for scoring in section.scorings for place in scoring.places)
         fewer = {p.dataset.title: p.seeds for p in places if p.seeds not in (None, section.seeds)}
         seeds = "; ".join([str(section.seeds), *(f"{n} on {name}" for name, n in fewer.items())])
-        ties = f" Ties: within {section.tie_margin:g}." * (section.tie_margin != TIE_MARGIN)
+        ties = f" Ties: within {section.tie_margin:g}." if section.tie_margin != TIE_MARGIN else ""
         return f"{section.description} Seeds: {seeds}.{ties}".strip()
 
     @property

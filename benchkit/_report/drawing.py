@@ -165,7 +165,7 @@ def _leaderboard(points: Sequence[Any]) -> Figure:
         axes.plot(x, y, linestyle="", markersize=4.5, **look)
         height = 1 - (row + 0.5) / len(points)
         axes.text(1.08, height, str(row + 1), ha="right", **side)
-        axes.text(1.1, height, names[name] + f" ({role})" * (role != "method"), **side)
+        axes.text(1.1, height, names[name] + (f" ({role})" if role != "method" else ""), **side)
     axes.set(xscale="log", xlabel="seconds, with the search", ylabel="score")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()

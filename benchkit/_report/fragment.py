@@ -79,8 +79,9 @@ class Fragment:
         shown = {name: labels.get(name, escape(name)) for name in (*methods, *datasets)}
         lines = [["Method", *map(shown.__getitem__, datasets)]]
         lines += [[shown[m], *(entry(m, dataset) for dataset in datasets)] for m in methods]
+        unit = ", in percent" if in_percent else ""
         comment = (
-            f"{title}: {metric}{', in percent' * in_percent}, as mean and standard deviation over "
+            f"{title}: {metric}{unit}, as mean and standard deviation over "
             "seeds. The best mean is bold and the second underlined. Needs booktabs."
         )
         return f"% {' '.join(comment.split())}\n{tabular(lines)}"

@@ -49,12 +49,18 @@ class Gallery:
         self._now.add(stem)
         paths, key = self._paths(stem)[:count], digest([self._style, chart.kind, repr(chart.data)])
         drawn = self._index.get(stem, {}).get("key") == key and all(map(Path.is_file, paths))
-        row = self._index[stem] = {"figure": stem, "key": "", "png": "yes" * chart.in_markdown}
+        row = self._index[stem] = {
+            "figure": stem,
+            "key": "",
+            "png": "yes" if chart.in_markdown else "",
+        }
         if not drawn:
             self._save_index()  # without the key, so that an interruption leaves it right
             _draw(chart, paths)
         row["key"] = key
-        return Image(chart.kind, chart.caption, paths[0], f"{stem}.png" * chart.in_markdown)
+        return Image(
+            chart.kind, chart.caption, paths[0], f"{stem}.png" if chart.in_markdown else ""
+        )
 
     def close(self) -> None:
         """Delete the figures that the report no longer has."""

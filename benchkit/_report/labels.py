@@ -32,4 +32,4 @@ def _spaced(places: list[int]) -> list[int]:
 
 def _cut(text: str, width: int, lines: int) -> str:
     wrapped = textwrap.wrap(text, width)
-    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+    return "\n".join(wrapped[:lines]) + ("…" if len(wrapped) > lines else "")

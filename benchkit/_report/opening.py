@@ -30,9 +30,9 @@ def _scope(best: Best, scoring: Scoring) -> str:
     """What the mean is over, and who was left out of it."""
     count, total = len(best.datasets), len(scoring.datasets)
     rows = len({place.method.title for place in scoring.places if place.role in COMPETING})
-    over = f" over {count}{f' of {total}' * (count < total)} datasets"
-    where = over if count > 1 else f" on {best.datasets[0]}" * (total > 1)
-    return where + f", among {best.among} of {rows} rows" * (best.among < rows)
+    over = f" over {count} of {total} datasets" if count < total else f" over {count} datasets"
+    where = over if count > 1 else (f" on {best.datasets[0]}" if total > 1 else "")
+    return where + (f", among {best.among} of {rows} rows" if best.among < rows else "")
 
 
 def _sureness(best: Best, rival: str) -> str:

@@ -164,7 +164,11 @@ def _remarks(summary: Summary, with_warnings: bool) -> list[str]:
     if summary.unscored:
         return [f"{row['status']}: {shortened(row['reason'])}" for row in summary.unscored[:1]]
     warnings = [row["warnings"] for row in summary.rows if row["warnings"] and with_warnings]
-    share = f" ({len(warnings)} of {len(summary.rows)} seeds)" * (len(warnings) < len(summary.rows))
+    share = (
+        f" ({len(warnings)} of {len(summary.rows)} seeds)"
+        if len(warnings) < len(summary.rows)
+        else ""
+    )
     return [f"warning{share}: {shortened(warning)}" for warning in warnings[:1]]
 
 

@@ -98,7 +98,7 @@ def print_tables(wanted: Suite, report: Report) -> None:
         for a in answers[section.name]:
             if a.cell in cells:
                 said = f"{a.verdict}: {a.claim} ({a.dataset}: {a.evidence})"
-                out.print(said + f" Nudges: {a.nudges}." * bool(a.nudges), soft_wrap=True)
+                out.print(said + (f" Nudges: {a.nudges}." if a.nudges else ""), soft_wrap=True)
     if report.leaderboard:
         print_noted(report.leaderboard.table)
 
@@ -108,7 +108,7 @@ def print_table(table: ScoreTable, title: str) -> None:
     for index, name in enumerate(table.header):
         shown.add_column(Text(name), justify="right" if index else "left", overflow="fold")
     for row in table.rows:
-        shown.add_row(*(Text(f"{f.text} {f.flags}".strip(), "bold" * f.bold) for f in row))
+        shown.add_row(*(Text(f"{f.text} {f.flags}".strip(), "bold" if f.bold else "") for f in row))
     out.print(title, style="bold")
     out.print(shown)
 

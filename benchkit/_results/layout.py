@@ -66,7 +66,7 @@ class CellLayout:
         if not self.trials:
             return ""
         checkpoints = round(self.candidates / self.trials)
-        text = f"{self.trials} trial{'s' * (self.trials > 1)}"
+        text = f"{self.trials} trials" if self.trials > 1 else "1 trial"
         return text + (f" × {checkpoints} checkpoints" if checkpoints > 1 else "")
 
 

@@ -17,8 +17,8 @@ def pack(directory: Path, archive: Path) -> None:
         raise InputError(f"{directory} is of an older format: run its suite there first")
     listed, files = store.manifest(), store.files()
     for part in listed.parts:
-        for table in part.hashes.keys() - {"results"}:
-            del files[parts.file_name(part.run, table, part.hashes[table])]
+        for table in part.hashes.keys() - {"results"}:  # two parts may share such a file
+            files.pop(parts.file_name(part.run, table, part.hashes[table]), None)
         part.hashes = {"results": part.hashes["results"]}
     listed.other_code = {}
     files |= {manifest.FILE: listed.text().encode(), USES_FILE: store.uses.content()}

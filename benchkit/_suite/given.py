@@ -39,7 +39,9 @@ def node_of(suite: Mapping[str, Any]) -> Node:
             return yaml.SequenceNode("seq", items, mark)
         if value is None or type(value) in (bool, int, float, str):
             scalar = yaml.SafeDumper(None).represent_data(value)  # type: ignore[arg-type]
-            return yaml.ScalarNode(scalar.tag, scalar.value, mark, style='"' * (type(value) is str))
+            return yaml.ScalarNode(
+                scalar.tag, scalar.value, mark, style='"' if type(value) is str else ""
+            )
         return Object(value, mark)
 
     return Node(Path("suite"), build(suite, "", 1))

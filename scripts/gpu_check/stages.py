@@ -53,6 +53,8 @@ def commands_of(stage: str, device: str, logs: Path) -> list[Command]:
 
 def check(stages: Sequence[str], device: str, seconds: float, archive: Path) -> int:
     end = time.monotonic() + seconds - _SECONDS_TO_STOP - _SECONDS_TO_ARCHIVE
+    # A shell's `&` ignores SIGINT, and so would the stages, which are stopped by it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name, tarfile.open(archive, "w:gz") as packed:
         scratch, outcomes, lines = Path(name), dict.fromkeys(["machine", *stages], "not run"), []

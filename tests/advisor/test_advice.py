@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchkit._advisor.ranking import Place, Ranking
-from benchkit._advisor.recommendation import judge
+from benchkit._advisor.ranking import RankedMethod, Ranking
+from benchkit._advisor.recommendation import recommend
 
 from ..helpers import command, load
 
@@ -131,6 +131,6 @@ def test_the_verdict(tests, recommended):
         path = f"artefacts/{name}-seed0-bootstrap.csv"
         pd.DataFrame({"value": values, "chance": 0.5}).to_csv(path, index=False)
         row = {"role": "method" if name in ("dgi", "gic") else "control", "artefacts": path}
-        places.append(Place(name, [row], name, {}, {}))
-    verdict = judge(Ranking(Path(), "", "", "", 1, places, [], {}, {}))
+        places.append(RankedMethod(name, [row], name, {}, {}))
+    verdict = recommend(Ranking(Path(), "", "", "", 1, places, [], {}, {}))
     assert (verdict.recommended and verdict.recommended.title) == recommended

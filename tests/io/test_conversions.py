@@ -145,7 +145,10 @@ def test_pygs_labels_and_masks():
         (lambda: Data.from_pandas(EDGES, label="team"), "nodes, which is not given"),
         (lambda: Data.from_pandas(EDGES, source="to"), "Did you mean 'source_column'"),
         (lambda: Data.from_pandas(EDGES, weights=3), "weights: Input should be"),
-        (lambda: Data.from_pandas(EDGES, NODES, "age", features=["age"]), "is the label"),
+        (
+            lambda: Data.from_pandas(EDGES, NODES, "age", features=["age"]),
+            "is what is to be predicted",
+        ),
         (lambda: Data.from_pandas(EDGES, NODES.assign(id=list("wxyz")), "team"), "id_column="),
         (lambda: Data.from_pandas(EDGES, NODES, NODES.team), "label: Input should be"),
         (lambda: Data.from_pandas(EDGES, NODES[["age"]].assign(rank=[2, 0, 1, 10])), "'index'"),

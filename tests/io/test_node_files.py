@@ -75,7 +75,7 @@ def test_what_matched_nothing_is_reported():
 def test_features_are_joined_by_id(features):
     wanted = [[1, 0, 0], [0, 2, 0], [0, 0, 0], [0, 1, 5]]
     np.save("f.npy", wanted)
-    assert dense(read(features=features).graph.features).tolist() == wanted
+    assert dense(read(features=features, encode=False).graph.features).tolist() == wanted
 
 
 def test_lists_of_feature_ids():
@@ -95,7 +95,8 @@ def test_a_copy_of_the_labels_is_barred_in_a_small_table_unless_it_may_be_chance
     edges = "\n".join(f"{i} {i + 1}" for i in range(nodes - 1))
     labels = "id,dept\n" + "\n".join(f"{i},d{i % 2}" for i in range(nodes))
     features = "id,code,size\n" + "\n".join(f"{i},{i % 2},{i * i}" for i in range(nodes))
-    assert read(edges, labels=labels, features=features).graph.features.shape[1] == columns
+    data = read(edges, labels=labels, features=features, encode=False)
+    assert data.graph.features.shape[1] == columns
 
 
 def test_given_splits():
@@ -193,7 +194,7 @@ def test_a_name_with_a_mark_in_it_is_one_class(names):
     ],
 )
 def test_features_without_ids_go_by_position(header, row):
-    features = dense(read(LONG, features=table(header, row)).graph.features)
+    features = dense(read(LONG, features=table(header, row), encode=False).graph.features)
     assert features.tolist() == [[i % 2, i] for i in range(60)]
 
 

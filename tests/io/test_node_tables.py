@@ -133,7 +133,7 @@ def test_a_count_is_not_taken_for_classes(name, values, is_number):
 
 def test_ids_without_an_edge_can_be_kept():
     saved("g.csv", "user,item\n1,1\n1,2\n2,2\n"), saved("t.csv", "item,x\n2,5\n3,7\n1,6\n")
-    graph = GraphFile("g.csv", features="t.csv", keep_isolated=True).load().graph
+    graph = GraphFile("g.csv", features="t.csv", keep_isolated=True, encode=False).load().graph
     found = dict(
         zip(graph.ids, zip(graph.sides, dense(graph.features)[:, 0], strict=True), strict=True)
     )

@@ -49,13 +49,14 @@ def test_what_ran_before():
 @dataclass(frozen=True)
 class AsGiven(benchkit.Method):
     name = "as-given"
+    scale_weights = False
     needs_features = True
 
     def embed(self, graph, context):
         return graph.features
 
 
-def test_a_plugin_gets_its_weights_as_given_but_stand_in_features_without_their_unit():
+def test_a_plugin_can_get_its_weights_as_given_but_stand_in_features_without_their_unit():
     graph = blocks(features=False)
     plain, tiny = graph_for(AsGiven(), graph), graph_for(AsGiven(), times(graph, 0.001))
     assert digest(plain.adjacency) == digest(graph.adjacency)

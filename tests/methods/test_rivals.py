@@ -83,7 +83,7 @@ def test_finds_planted_communities(name, device):
 def test_training_lowers_the_loss(name):
     """An untrained convolution finds the communities too."""
     context, chosen = Context(), quick(name)
-    chosen.embed(easy_sbm().graph, context)
+    chosen.fit(easy_sbm().graph, context)
     losses = context._curves["loss"]
     first, last = np.mean(losses[:3]), np.mean(losses[-3:])
     assert last < first - 0.03 * abs(first)
@@ -170,7 +170,7 @@ def test_graphsage_is_skipped_without_dgl():
         "import sys; sys.modules['dgl'] = None; import benchkit\n"
         "from benchkit_plugins.methods.graphsage import GraphSAGE\n"
         "graph = benchkit.Graph.from_edges([(0, 1)], 2, features=[[1.0], [2.0]])\n"
-        "try: GraphSAGE().embed(graph, benchkit.Context())\n"
+        "try: GraphSAGE().fit(graph, benchkit.Context())\n"
         "except benchkit.Skip as skip: print(skip)"
     )
     assert "pip install '.[dgl]'" in subprocess.check_output(

@@ -178,7 +178,7 @@ def rewritten(changes=(), **arrays):
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"revision": 0}, "revision 0 of dgi"),
         ({"method": "gone"}, "gone"),
         ({"parameters": {"dim": -1}}, "parameters that dgi does not take"),

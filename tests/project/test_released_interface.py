@@ -60,10 +60,20 @@ def breakages(old_root, new_root):
         griffe.load("benchkit", search_paths=[root], resolve_aliases=True, try_relative_path=False)
         for root in (old_root, new_root)
     )
-    # A constant's value, such as the version's, is no part of the interface.
     found = griffe.find_breaking_changes(old, new)
-    kept = (b for b in found if not isinstance(b, griffe.AttributeChangedValueBreakage))
-    return {(b.obj.name, b.explain()) for b in kept}
+    named = {(name_of(breakage), breakage.explain()) for breakage in found}
+    return {(name, description) for name, description in named if name}
+
+
+def name_of(breakage):
+    """Of what has changed, or nothing if that is no part of the interface."""
+    if isinstance(breakage, griffe.AttributeChangedValueBreakage):  # such as the version's
+        return None
+    if isinstance(breakage, griffe.ClassRemovedBaseBreakage):  # its members are compared too
+        return None if "._" in breakage.old_value[0].canonical_path else breakage.obj.name
+    changed = breakage.old_value if isinstance(breakage.old_value, griffe.Parameter) else None
+    name = (changed or breakage.obj).name
+    return None if re.match(r"_[^_]|__init_subclass__", name) else name
 
 
 def unannounced(changes, changelog=None):
@@ -98,6 +108,9 @@ def test_options_plugins_and_their_defaults(released):
 
 def test_its_suites_are_still_valid(released, capsys):
     suites = list(released.glob("benchkit_suites/*.yaml"))
+    assert unannounced([("search_seed", "a key that is gone")]) == []
+    for suite in suites:
+        suite.write_text(re.sub(r" *search_seed: .*\n", "", suite.read_text("utf-8")), "utf-8")
     for suite in suites:
         benchkit.run(suite, dry_run=True)
     assert capsys.readouterr().out.count("In all") == len(suites) > 0

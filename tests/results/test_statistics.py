@@ -80,7 +80,7 @@ def test_the_critical_difference_has_the_tabulated_quantiles():
 
 
 @pytest.mark.parametrize(
-    ("on_card", "seconds"), [(["", "", "", "90", "90"], 20), (["90"] * 5, 10), ([""] * 5, 10)]
+    ("on_gpu", "seconds"), [(["", "", "", "90", "90"], 20), (["90"] * 5, 10), ([""] * 5, 10)]
 )
 def test_a_gpus_seconds_do_not_mix_with_a_cpus(on_gpu, seconds):
     times = ["30", "10", "20", "1", "2"]

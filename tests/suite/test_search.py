@@ -19,11 +19,11 @@ from ..helpers import saved
 GRAPH = "{name: sbm, communities: 3, size: 40, degree: 10, features: 4}"
 
 
-def suite(method, extra="", tasks="link-prediction"):
+def suite(method, tasks="link-prediction"):
     return saved(
         "s.yaml",
         f"seeds: 3\nexperiments:\n- name: e\n  datasets: [{GRAPH}]\n  tasks: [{tasks}]\n"
-        f"  methods: [{method}]\n  {extra}",
+        f"  methods: [{method}]\n",
     )
 
 
@@ -87,44 +87,32 @@ def test_a_narrow_range_still_has_distinct_points():
 
 
 @pytest.mark.parametrize(
-    ("method", "extra", "message"),
+    ("method", "message"),
     [
-        ("{name: dmc, select: {lr: {log: [1, 2]}}}", "", ":6: the range of lr needs trials"),
-        ("{name: random, trials: 2}", "", ":6: trials needs select"),
-        ("{name: dmc, trials: 2, select: {lr: {log: [2, 1]}}}", "", "from low to high"),
-        ("{name: gic, trials: 2, select: {alpha: {log: [0, 1]}}}", "", "above 0"),
-        ("{name: dmc, trials: 2, select: {lr: {uniform: [1]}}}", "", "a range is"),
-        ("{name: dmc, trials: 2, select: {encoder: {log: [gcn, lookup]}}}", "", "of numbers"),
-        ("{name: dmc, trials: 1e9, select: {lr: {log: [1, 2]}}}", "", "trials|the limit is"),
-        ("{name: dmc, trials: 2000000, select: {lr: {log: [1, 2]}}}", "", "the limit is"),
-        ("dmc", "search_seed: 2", ":7: search_seed must be none of the 3 reported seeds"),
+        ("{name: dmc, select: {lr: {log: [1, 2]}}}", ":6: the range of lr needs trials"),
+        ("{name: random, trials: 2}", ":6: trials needs select"),
+        ("{name: dmc, trials: 2, select: {lr: {log: [2, 1]}}}", "from low to high"),
+        ("{name: gic, trials: 2, select: {alpha: {log: [0, 1]}}}", "above 0"),
+        ("{name: dmc, trials: 2, select: {lr: {uniform: [1]}}}", "a range is"),
+        ("{name: dmc, trials: 2, select: {encoder: {log: [gcn, lookup]}}}", "of numbers"),
+        ("{name: dmc, trials: 1e9, select: {lr: {log: [1, 2]}}}", "trials|the limit is"),
+        ("{name: dmc, trials: 2000000, select: {lr: {log: [1, 2]}}}", "the limit is"),
     ],
 )
-def test_bad_searches(method, extra, message):
+def test_bad_searches(method, message):
     with pytest.raises(InputError, match=message):
-        load_suite(suite(method, extra), Registry())
+        load_suite(suite(method), Registry())
 
 
-def test_a_search_runs_once_at_its_own_seed_and_is_frozen():
+def test_a_search_chooses_by_validation_and_scores_as_a_fixed_fit_does():
     method = "{name: spectral, trials: 4, select: {dim: {uniform: [1, 12]}}}"
-    options = {"methods": ["spectral"], "jobs": 2, "quiet": True}
+    options = {"methods": ["spectral"], "jobs": 2, "quiet": True, "seeds": 1}
     tasks = "link-prediction, {name: clustering, select_by: link-prediction}"
-    frozen = benchkit.run(suite(method, "search_seed: 3", tasks), out="a", cache=False, **options)
-    assert frozen.fits == 4 + 3 * 2
-    (params,) = set(frozen.frame().params)
+    searched = benchkit.run(suite(method, tasks=tasks), out="a", **options)
+    (params,) = set(searched.frame().params)
+    trials = searched.trials()
+    assert params == trials.params[trials.validation.idxmax()]
 
-    # The same trials as an ordinary search makes at that seed, and the same scores as a fixed fit.
-    benchkit.run(suite(method), out="b", seeds=4, **options)
-    ours, theirs = (
-        {
-            r.params: r.validation
-            for r in benchkit.load_results(folder).trials().itertuples()
-            if r.seed == seed
-        }
-        for folder, seed in [("a", 0), ("b", 3)]
-    )
-    assert ours == theirs
-    assert params == max(ours, key=ours.get)
     fixed = suite(f"{{name: spectral, dim: {json.loads(params)['dim']}}}", tasks=tasks)
     again = benchkit.run(fixed, out="c", **options)
-    assert (again.fits, list(again.frame().value)) == (0, list(frozen.frame().value))
+    assert (again.fits, list(again.frame().value)) == (0, list(searched.frame().value))

@@ -158,7 +158,7 @@ def test_workers_with_other_libraries_are_refused(cluster, monkeypatch):
 def test_each_gpu_worker_takes_a_gpu_of_its_own():
     """With stand-ins for two GPUs."""
     code = """
-from benchkit._workers.cluster.start import remote
+from benchkit._workers.cluster import remote
 remote._visible_gpus = lambda: ["first", "second"]
 try:
     print(remote.own_gpu()[0], remote.own_gpu()[0], flush=True)

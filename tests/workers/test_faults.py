@@ -123,4 +123,5 @@ def test_a_cache_that_cannot_be_written_is_an_error_but_loses_no_result():
     assert done.returncode == 2
     assert "error: cannot write " in done.stderr
     assert "The results in results/s are whole" in done.stderr
+    Path("cache").unlink()
     assert run().reused == 1

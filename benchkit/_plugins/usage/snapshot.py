@@ -126,8 +126,8 @@ class Snapshot:
             return of_source(self.libraries.file_of(name, folder) or "")
         if kind == "absent":
             spec = self.libraries.find(name, folder)
-            return self.library(name) or "local" * bool(
-                spec and not self.libraries.is_installed(spec)
+            return self.library(name) or (
+                "local" if spec and not self.libraries.is_installed(spec) else ""
             )
         return OF_PATH[kind](name) if kind in OF_PATH else "unknown"
 

@@ -68,7 +68,7 @@ def fitting_recipes(
             if recipe:
                 recipes.append(recipe)
                 what = _SAID[recipe.kind].format(len(recipe.words))
-                what += ", with a flag for those missing" * recipe.marks_gaps
+                what += ", with a flag for those missing" if recipe.marks_gaps else ""
             said.setdefault(what, []).append(column)
             if kinds[column] in _MOST_TERMS and not table.is_numeric(column):
                 _doubt_words(table, column, notes)

@@ -24,7 +24,7 @@ def kernel(function: Any, parallel: bool = False) -> Any:
     # numba watches only the function's own file, not those of what it inlines; but it also goes
     # by this name.
     twin = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
-    twin.__qualname__ = f"{function.__qualname__}{'_threaded' * parallel}_{_SOURCES}"
+    twin.__qualname__ = f"{function.__qualname__}{'_threaded' if parallel else ''}_{_SOURCES}"
     return numba.njit(cache=True, parallel=parallel, **_OPTIONS)(twin)
 
 
