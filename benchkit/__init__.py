@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ._plugins.hooks import hookimpl
 from ._util.errors import InputError, Skip
 from ._version import __version__ as __version__
-from .dataset import Data, Dataset, EdgeTable, Split
+from .dataset import Data, Dataset, EdgeTable, Negatives, Split
 from .graph import Graph
 from .method import Context, Embedding, Labels, Method, Model, Supervised
 from .task import Problem, Score, Task
@@ -38,6 +38,7 @@ __all__ = [
     "Labels",
     "Method",
     "Model",
+    "Negatives",
     "Problem",
     "Results",
     "Score",

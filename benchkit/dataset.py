@@ -13,7 +13,7 @@ from ._util.arguments import expecting, in_node_order
 from ._util.errors import InputError
 from .graph import Graph
 
-__all__ = ["Data", "Dataset", "EdgeTable", "Split"]
+__all__ = ["Data", "Dataset", "EdgeTable", "Negatives", "Split"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,16 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
+class Negatives:
+    """Rows of two node indices, which a dataset's held-out edges are to be ranked against."""
+
+    validation: np.ndarray
+    test: np.ndarray
+    hits: Literal[20, 50, 100] | None = None
+    """The k of the `hits@k` that the dataset is judged by."""
+
+
+@dataclass(frozen=True, eq=False)
 class EdgeTable:
     """The edges as they were recorded, repeats and all, for splits that go by them."""
 
@@ -51,6 +61,8 @@ class EdgeTable:
     times: np.ndarray | None = None
     parts: np.ndarray | None = None
     """0 for training, 1 for validation and 2 for test."""
+    negatives: Negatives | None = None
+    """With `parts`. The graph may then be of the training edges alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +177,9 @@ class Data:
             parts = (split.train, split.validation, split.test)
             return Split(*(new_index[nodes[kept[nodes]]] for nodes in parts))
 
+        def inside(pairs: np.ndarray) -> np.ndarray:
+            return new_index[pairs[kept[pairs].all(axis=1)]]
+
         features = None if graph.features is None else graph.features[kept]
         ids = (
             None
@@ -176,7 +191,13 @@ class Data:
             columns = (
                 c if c is None else c[rows] for c in (edges.weights, edges.times, edges.parts)
             )
-            edges = EdgeTable(new_index[edges.pairs[rows]], *columns)
+            weights, times, parts = columns
+            negatives = edges.negatives and Negatives(
+                inside(edges.negatives.validation),
+                inside(edges.negatives.test),
+                edges.negatives.hits,
+            )
+            edges = EdgeTable(inside(edges.pairs), weights, times, parts, negatives)
         sides = None if graph.sides is None else graph.sides[kept]
         return Data(
             Graph(graph.adjacency[kept][:, kept], features, graph.directed, ids, sides=sides),

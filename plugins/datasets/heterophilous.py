@@ -84,6 +84,40 @@ class Chameleon(_TenSplits):
     words = True
 
 
+class RomanEmpire(_TenSplits):
+    """22,662 words of one article, joined if adjacent or dependent; 18 syntactic roles.
+
+    300 features. It has not been loaded from the real file, only from others of its form.
+    """
+
+    name = "roman-empire"
+    revision = 1
+    file = "heterophilous/roman_empire.npz"
+
+
+class AmazonRatings(_TenSplits):
+    """24,492 products, joined if bought together, with word vectors; 5 levels of rating.
+
+    300 features. It has not been loaded from the real file, only from others of its form.
+    """
+
+    name = "amazon-ratings"
+    revision = 1
+    file = "heterophilous/amazon_ratings.npz"
+
+
+class Questions(_TenSplits):
+    """48,921 users of a question site, joined if one answered the other; still active or not.
+
+    301 features. It is usually judged by `auc`. It has not been loaded from the real file, only
+    from others of its form.
+    """
+
+    name = "questions"
+    revision = 1
+    file = "heterophilous/questions.npz"
+
+
 @benchkit.hookimpl
 def benchkit_datasets() -> list[type[benchkit.Dataset]]:
-    return [Tolokers, Minesweeper, Actor, Squirrel, Chameleon]
+    return [Tolokers, Minesweeper, Actor, Squirrel, Chameleon, RomanEmpire, AmazonRatings, Questions]

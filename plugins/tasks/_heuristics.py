@@ -1,13 +1,15 @@
 """The references of link prediction: models that score a pair from the training edges alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
 import benchkit
 
-from ._links import PairScorer, inner_product, scores_of
+from ._links import PairScorer
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class _Scores(benchkit.Model):
     scorer: PairScorer
 
     def score_pairs(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return scores_of(np.column_stack([sources, targets]), self.scorer)
+        return self.scorer(sources, targets)
 
 
 def neighbours(graph: benchkit.Graph) -> sp.csr_array:
@@ -33,12 +35,33 @@ class CommonNeighbours(_Heuristic):
     name = "common-neighbours"
 
     def fit(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Model:
-        linked = neighbours(graph)
-        return _Scores(lambda a, b: linked[a].multiply(linked[b]).sum(axis=1))
+        return _over_shared_neighbours(graph, np.ones_like)
+
+
+class AdamicAdar(_Heuristic):
+    name = "adamic-adar"
+
+    def fit(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Model:
+        return _over_shared_neighbours(graph, by_rarity)
 
 
 class DegreeProduct(_Heuristic):
     name = "degree-product"
 
     def fit(self, graph: benchkit.Graph, context: benchkit.Context) -> benchkit.Model:
-        return _Scores(inner_product(neighbours(graph).sum(axis=1)[:, None]))
+        degrees = np.diff(neighbours(graph).indptr).astype(float)
+        return _Scores(lambda a, b: degrees[a] * degrees[b])
+
+
+def by_rarity(degrees: np.ndarray) -> np.ndarray:
+    """What a shared neighbour is worth to Adamic and Adar."""
+    return 1 / np.log(degrees.clip(min=2))
+
+
+def _over_shared_neighbours(
+    graph: benchkit.Graph, worth: Callable[[np.ndarray], np.ndarray]
+) -> _Scores:
+    from ._shared_neighbours import sums_over_shared
+
+    linked = neighbours(graph)
+    return _Scores(partial(sums_over_shared, linked, worth(np.diff(linked.indptr).astype(float))))

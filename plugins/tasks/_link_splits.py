@@ -21,13 +21,15 @@ class Pairs:
 
 @dataclass(frozen=True, eq=False)
 class LinkSplit:
-    """Each part has as many pairs that are no edge as edges. `train` is for a probe."""
+    """Each part has as many drawn pairs that are no edge as edges. `train` is for a probe."""
 
     train: Pairs
     validation: Pairs
     test: Pairs
     unseen: Pairs | None = None
     """Test pairs with a node that had no edge yet, where they are kept apart."""
+    given_hits: tuple[int, ...] | None = None
+    """Set if the negatives are the dataset's: the k, if any, of its own hits@k."""
 
 
 Division = Literal["random", "connected", "time", "given"]
@@ -38,11 +40,22 @@ def divide(
 ) -> tuple[benchkit.Graph, LinkSplit]:
     if how in ("random", "connected"):
         graph, split = at_random(data.graph, shares, seed, probe_edges, how == "connected")
+    elif how == "given" and data.edges and data.edges.negatives:
+        graph, split = with_given_negatives(data.graph, data.edges, seed, probe_edges)
     else:
         graph, split = as_recorded(data, shares if how == "time" else None, seed, probe_edges)
     if probe_edges and not len(split.train.nodes):
         raise benchkit.InputError("the probe wants a pair that is no edge, but 0 are left")
     return graph, split
+
+
+def with_all_edges(data: benchkit.Data) -> benchkit.Graph:
+    """A dataset that brings negatives may keep its held-out edges out of its graph."""
+    graph, table = data.graph, data.edges
+    if not (table and table.negatives):
+        return graph
+    every = benchkit.Graph.from_edges(table.pairs, graph.num_nodes, directed=graph.directed)
+    return replace(every, sides=graph.sides)
 
 
 def known_nodes(trained_on: benchkit.Graph, how: Division) -> np.ndarray:
@@ -144,6 +157,52 @@ def as_recorded(
         others = start + _free(taken - start, pair_count(n) - start, len(unseen), rng)
         split = replace(split, unseen=_pairs(unseen, others, nodes))
     return replace(data.graph, adjacency=known.adjacency), split
+
+
+def with_given_negatives(
+    graph: benchkit.Graph, table: benchkit.EdgeTable, seed: int, probe_edges: int
+) -> tuple[benchkit.Graph, LinkSplit]:
+    """The held-out rows as they are, repeats and all, so that scores are the published ones."""
+    assert table.negatives
+    if table.parts is None:
+        raise benchkit.Skip("the dataset's edges have no given split")
+    n, negatives = graph.num_nodes, (table.negatives.validation, table.negatives.test)
+    train, *held_out = (table.pairs[table.parts == part] for part in range(3))
+    for pairs in (train, *held_out, *negatives):
+        if np.shape(pairs)[1:] != (2,) or not len(pairs) or not 0 <= pairs.min() <= pairs.max() < n:
+            raise benchkit.InputError(
+                f"each part's edges and negatives must be rows of two nodes below {n}"
+            )
+    for part, later in enumerate(held_out, 1):
+        earlier = table.parts < part
+        # A pair may come again, if that is a new event.
+        if table.times is not None and table.times[earlier].max() < table.times[~earlier].min():
+            continue
+        if len(torn := later[np.isin(_numbers(later), _numbers(table.pairs[earlier]))]):
+            a, b = (graph.node_ids[node] for node in torn[0])
+            raise benchkit.InputError(f"the edge between {a} and {b} is in two parts of the split")
+
+    probe = Pairs(train[:0], np.empty(0, bool))
+    if probe_edges:
+        rng, edges = np.random.default_rng(seed), np.unique(_numbers(train))
+        taken = np.unique(_numbers(np.vstack([table.pairs, *negatives])))
+        edges, taken = edges[edges >= 0], taken[taken >= 0]
+        count = min(probe_edges, len(edges), pair_count(n) - len(taken))
+        others = _free(taken, pair_count(n), count, rng)
+        probe = _pairs(rng.permutation(edges)[:count], others, np.arange(n))
+    validation, test = (
+        Pairs(np.vstack([edges, others]), np.arange(len(edges) + len(others)) < len(edges))
+        for edges, others in zip(held_out, negatives, strict=True)
+    )
+    weights = None if table.weights is None else table.weights[table.parts == 0]
+    known = benchkit.Graph.from_edges(train, n, weights=weights, directed=True)
+    hits = (table.negatives.hits,) if table.negatives.hits else ()
+    return replace(graph, adjacency=known.adjacency), LinkSplit(probe, validation, test, None, hits)
+
+
+def _numbers(pairs: np.ndarray) -> np.ndarray:
+    """−1 for a loop."""
+    return np.where(pairs[:, 0] == pairs[:, 1], -1, pair_numbers(*pairs.T))
 
 
 def _with_non_edges(

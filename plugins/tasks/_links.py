@@ -61,20 +61,23 @@ def judge_scores(
 ) -> list[benchkit.Score]:
     """`scores` are of `pairs_to_score`."""
     parts = np.split(scores, np.cumsum([len(part.nodes) for part in _judged(split)]))
-    test = ranking_metrics(split.test.is_edge, parts[0], hits)
+    hits, ties_lose = [*hits, *(split.given_hits or ())], split.given_hits is not None
+    test = ranking_metrics(split.test.is_edge, parts[0], hits, ties_lose)
     if split.unseen:
         unseen = ranking_metrics(split.unseen.is_edge, parts[2])
         test |= {f"{name}_unseen": value for name, value in unseen.items()}
-    return [benchkit.Score(test, ranking_metrics(split.validation.is_edge, parts[1], hits))]
+    validation = ranking_metrics(split.validation.is_edge, parts[1], hits, ties_lose)
+    return [benchkit.Score(test, validation)]
 
 
 def ranking_metrics(
-    is_edge: np.ndarray, scores: np.ndarray, hits: Sequence[int] = ()
+    is_edge: np.ndarray, scores: np.ndarray, hits: Sequence[int] = (), ties_lose: bool = False
 ) -> dict[str, float]:
     """An edge is a hit at k if it ranks in the first k beside the non-edges; a tie counts half."""
     others, edges = np.sort(scores[~is_edge]), scores[is_edge]
-    below = (np.searchsorted(others, edges) + np.searchsorted(others, edges, "right")) / 2
-    ranks = 1 + len(others) - below
+    below = np.searchsorted(others, edges)
+    tied = np.searchsorted(others, edges, "right") - below
+    ranks = 1 + len(others) - below - (0 if ties_lose else tied / 2)
     found = {name: area_of(name, is_edge, scores)(np.ones(len(scores))) for name in ("auc", "ap")}
     return found | {f"hits@{k}": (ranks <= k).mean() for k in hits}
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 import benchkit
 
-from ._heuristics import neighbours
+from ._heuristics import by_rarity, neighbours
 
 RowScorer = Callable[[np.ndarray], np.ndarray]
 
@@ -48,7 +48,7 @@ def _popularity(graph: benchkit.Graph) -> RowScorer:
 REFERENCES: Mapping[str, Callable[[benchkit.Graph], RowScorer]] = {
     "popularity": _popularity,
     "common-neighbours": partial(_shared, np.ones_like),
-    "adamic-adar": partial(_shared, lambda degrees: 1 / np.log(degrees.clip(min=2))),
+    "adamic-adar": partial(_shared, by_rarity),
     "resource-allocation": partial(_shared, lambda degrees: 1 / degrees.clip(min=1)),
     "personalised-pagerank": _pagerank,
 }

@@ -10,8 +10,8 @@ from pydantic import PositiveInt
 import benchkit
 
 from ._bootstrap import area_of, with_resamples
-from ._heuristics import CommonNeighbours, DegreeProduct
-from ._link_splits import Division, divide, known_nodes
+from ._heuristics import AdamicAdar, CommonNeighbours, DegreeProduct
+from ._link_splits import Division, divide, known_nodes, with_all_edges
 from ._links import LinkTask, inner_product, judge_scores, pairs_to_score, scores_of
 from ._negatives import redrawn
 from ._scorers import Scorer, factors, probe_edges
@@ -32,7 +32,9 @@ class LinkPrediction(LinkTask):
     - `random`: any edges, even if that isolates a node.
     - `connected`: in random order, only edges whose removal splits no component, as GIC's authors
       do.
-    - `given`: the dataset's own parts.
+    - `given`: the dataset's own parts, with `adamic-adar` as a third reference row. If it brings
+      negative pairs too, as OGB's do, those are used, its own `hits@k` is reported, and a tie in
+      any `hits@k` is lost, by OGB's rule.
     - `time`: the pairs that first appear last, with those of one moment kept together. Training
       weights count no later repeat. Test pairs with a node that has no training edge are reported
       apart, as `auc_unseen` and `ap_unseen`.
@@ -43,7 +45,7 @@ class LinkPrediction(LinkTask):
 
     name = "link-prediction"
     revision = 1
-    optional_metrics = ("auc_unseen", "ap_unseen")
+    optional_metrics = ("auc_unseen", "ap_unseen", "hits@20", "hits@50", "hits@100")
     selectable = ("scorer",)
 
     split: Division = "random"
@@ -82,17 +84,17 @@ class LinkPrediction(LinkTask):
         graph, split = divide(data, self.split, self.shares, seed, probe_edges(self.scorer))
         split = redrawn(
             split,
-            data.graph,
+            with_all_edges(data),
             known_nodes(graph, self.split),
             seed,
             by_degree=self.negatives == "degree",
             ordered=self.ordered,
-            sided=self.across_sides,
+            sided=self.across_sides and (split.given_hits is None or self.negatives == "degree"),
         )
-        fewest = min(len(part.nodes) // 2 for part in (split.validation, split.test))
-        if max(self.hits, default=0) > fewest:
+        fewest = min((~part.is_edge).sum() for part in (split.validation, split.test))
+        if (most := max([0, *self.hits, *(split.given_hits or ())])) > fewest:
             raise benchkit.InputError(
-                f"every edge would be a hit at {max(self.hits)}: a part of the split has only "
+                f"every edge would be a hit at {most}: a part of the split has only "
                 f"{fewest} pairs that are no edge"
             )
         return benchkit.Problem(graph, split, pairs=pairs_to_score(split))
@@ -118,7 +120,10 @@ class LinkPrediction(LinkTask):
         return [with_resamples(score, len(own), *measures)]
 
     def references(self) -> Mapping[str, benchkit.Method]:
-        return {reference.name: reference for reference in (CommonNeighbours(), DegreeProduct())}
+        rows = [CommonNeighbours(), DegreeProduct()]
+        if self.split == "given":
+            rows.append(AdamicAdar())
+        return {row.name: row for row in rows}
 
 
 @benchkit.hookimpl

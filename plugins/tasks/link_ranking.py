@@ -13,7 +13,7 @@ import benchkit
 
 from ._bootstrap import mean_of, with_resamples
 from ._heuristics import DegreeProduct, neighbours
-from ._link_splits import Division, Pairs, divide, known_nodes
+from ._link_splits import Division, Pairs, divide, known_nodes, with_all_edges
 from ._links import LinkTask, PairScorer
 from ._negatives import oriented, redrawn
 from ._neighbourhoods import REFERENCES, RowScorer
@@ -71,7 +71,7 @@ class LinkRanking(LinkTask):
     """Keep this metric's values on 300 resamples of the test nodes."""
 
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
-        whole, rng = data.graph, np.random.default_rng(seed)
+        whole, rng = with_all_edges(data), np.random.default_rng(seed)
         graph, split = divide(data, self.split, self.shares, seed, probe_edges(self.scorer))
         known = known_nodes(graph, self.split)
         validation, test = (
@@ -92,6 +92,7 @@ class LinkRanking(LinkTask):
     def _sample(
         self, wanted: sp.csr_array, barred: sp.csr_array, rng: np.random.Generator
     ) -> Queries:
+        wanted = wanted > barred  # a dataset's own split may hold out a repeat
         nodes = np.sort(rng.permutation(np.flatnonzero(np.diff(wanted.indptr)))[: self.queries])
         if not len(nodes):
             raise benchkit.InputError("no held-out edge joins the graph's two sides")

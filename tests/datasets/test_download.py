@@ -107,7 +107,7 @@ def test_fetch_gets_what_a_suite_needs_and_names_what_it_cannot(server, monkeypa
     server.content = b"a gra"
     said = command("fetch s.yaml", 2)
     assert "sbm: ready, 1,000 nodes" in said
-    assert "the download failed: SHA256 hash" in said
+    assert "the download failed: what came has the wrong checksum" in said
 
     scipy.io.savemat(file := io.BytesIO(), {"network": sp.eye(3, k=1), "group": sp.eye(3)})
     server.content = file.getvalue()
