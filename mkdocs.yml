@@ -56,6 +56,7 @@ nav:
       - your-graph.md
       - eval.md
       - models.md
+      - text.md
   - Results:
       - leaderboard.md
       - Do the papers' claims hold?: findings.md

@@ -10,7 +10,7 @@ from ._plugins.hooks import hookimpl
 from ._util.errors import InputError, Skip
 from ._version import __version__ as __version__
 from .dataset import Data, Dataset, EdgeTable, Negatives, Split
-from .graph import Graph
+from .graph import Graph, Texts
 from .method import Context, Embedding, Labels, Method, Model, Supervised
 from .task import Problem, Score, Task
 
@@ -46,6 +46,7 @@ __all__ = [
     "Split",
     "Supervised",
     "Task",
+    "Texts",
     "compare",
     "evaluate",
     "fit_model",

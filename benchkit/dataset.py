@@ -180,12 +180,6 @@ class Data:
         def inside(pairs: np.ndarray) -> np.ndarray:
             return new_index[pairs[kept[pairs].all(axis=1)]]
 
-        features = None if graph.features is None else graph.features[kept]
-        ids = (
-            None
-            if graph.ids is None
-            else [graph.ids[node] for node in np.flatnonzero(kept).tolist()]
-        )
         if edges := self.edges:
             rows = kept[edges.pairs].all(axis=1)
             columns = (
@@ -198,9 +192,8 @@ class Data:
                 edges.negatives.hits,
             )
             edges = EdgeTable(inside(edges.pairs), weights, times, parts, negatives)
-        sides = None if graph.sides is None else graph.sides[kept]
         return Data(
-            Graph(graph.adjacency[kept][:, kept], features, graph.directed, ids, sides=sides),
+            graph.subgraph(np.flatnonzero(kept)),
             None if self.labels is None else self.labels[kept],
             {name: [restrict(s) for s in splits] for name, splits in self.splits.items()},
             self.extras,

@@ -1,6 +1,7 @@
 """The graph that a method sees: structure and features, never labels."""
 
-from collections.abc import Callable, Hashable, Sequence
+import copy
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -11,9 +12,41 @@ from numpy.typing import ArrayLike
 from ._util.arguments import expecting, in_node_order
 from ._util.errors import InputError
 
-__all__ = ["Graph"]
+__all__ = ["Graph", "Texts"]
 
 _Matrix: TypeAlias = np.ndarray | sp.csr_array
+TFIDF = "tfidf"
+
+
+@dataclass(frozen=True)
+class TextEncoding:
+    """All that is needed to give other texts the same columns."""
+
+    model: str
+    width: int
+    words: tuple[str, ...] = ()
+    rarity: tuple[float, ...] = ()
+    """For TF-IDF: each word's inverse document frequency."""
+    weights: str = ""
+    """For any other model: the hash of its weights."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """A text for each node, which benchkit encodes as further columns of features."""
+
+    rows: Sequence[str]
+    model: str = TFIDF
+    """`tfidf`, or a sentence-transformers model: its name or its folder."""
+    encoding: TextEncoding | None = None
+    """Set by benchkit, once the graph's features end with those columns."""
+
+    def __post_init__(self) -> None:
+        with expecting("texts must be a sequence of strings"):
+            rows = tuple(self.rows.tolist() if hasattr(self.rows, "tolist") else self.rows)
+        if isinstance(self.rows, str) or not all(isinstance(row, str) for row in rows):
+            raise InputError('texts must be a string for each node: "" where there is none')
+        object.__setattr__(self, "rows", rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +58,8 @@ class Graph:
     weights. `features` has a row per node, dense or CSR as it was given, or is None.
     `ids` are the nodes' own names, where they have any. If the edges were counted from sequences
     of nodes, such as a text, `sequences` has those as rows, padded with -1. In a two-mode
-    graph, such as users and items, `sides` is 0 or 1 for each node.
+    graph, such as users and items, `sides` is 0 or 1 for each node. With `texts`, a method finds
+    them encoded in the last columns of `features`.
     """
 
     adjacency: sp.csr_array
@@ -34,10 +68,14 @@ class Graph:
     ids: Sequence[Hashable] | None = None
     sequences: np.ndarray | None = None
     sides: np.ndarray | None = None
+    texts: Texts | None = None
 
     def __post_init__(self) -> None:
-        adjacency = _read_only(_simple(self.adjacency, self.directed), "edge weights")
-        object.__setattr__(self, "adjacency", adjacency)
+        object.__setattr__(self, "adjacency", _checked(self.adjacency, self.directed))
+        if self.texts is not None and (
+            not isinstance(self.texts, Texts) or len(self.texts.rows) != self.num_nodes
+        ):
+            raise InputError(f"texts must be benchkit.Texts, with {self.num_nodes} rows")
         if self.ids is not None:
             with expecting("ids must be a sequence of names"):
                 ids = tuple(self.ids.tolist() if hasattr(self.ids, "tolist") else self.ids)
@@ -77,6 +115,7 @@ class Graph:
         directed: bool = False,
         ids: Sequence[Hashable] | None = None,
         sides: np.ndarray | None = None,
+        texts: Texts | None = None,
     ) -> "Graph":
         """Build from rows of (source, target). Repeats add their weights, or without count once."""
         sources, targets = _pairs(edges, num_nodes).T
@@ -84,7 +123,7 @@ class Graph:
             values = np.ones(len(sources), bool) if weights is None else np.asarray(weights, float)
             values = values.reshape(len(sources))
         adjacency = sp.csr_array((values, (sources, targets)), shape=(num_nodes, num_nodes))
-        return cls(adjacency, features, directed, ids, sides=sides)
+        return cls(adjacency, features, directed, ids, sides=sides, texts=texts)
 
     @property
     def num_nodes(self) -> int:
@@ -100,6 +139,18 @@ class Graph:
     def signed(self) -> bool:
         """Whether any weight is negative."""
         return bool((self.adjacency.data < 0).any())
+
+    def subgraph(self, nodes: np.ndarray) -> "Graph":
+        """These distinct nodes, in this order, with the edges among them. It has no `sequences`."""
+        ids, texts, numbers = self.ids, self.texts, np.arange(self.num_nodes)[nodes].tolist()
+        return Graph(
+            self.adjacency[nodes][:, nodes],
+            None if self.features is None else self.features[nodes],
+            self.directed,
+            None if ids is None else [ids[node] for node in numbers],
+            sides=None if self.sides is None else self.sides[nodes],
+            texts=texts and replace(texts, rows=[texts.rows[node] for node in numbers]),
+        )
 
     def to_scipy(self) -> sp.csr_array:
         """A writable copy of the adjacency."""
@@ -157,16 +208,12 @@ class Graph:
 
         return Graph.from_edges(**_libraries.from_networkx(graph, weight, features))
 
-    def __reduce__(self) -> tuple[Callable[..., "Graph"], tuple[Any, ...]]:
-        # Plain pickling would hand a worker writable arrays.
-        return Graph, (
-            self.adjacency,
-            self.features,
-            self.directed,
-            self.ids,
-            self.sequences,
-            self.sides,
-        )
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """It was checked before it was pickled, but its arrays come back writable."""
+        vars(self).update(state)
+        for matrix in (self.adjacency, self.features, self.sequences, self.sides):
+            for array in () if matrix is None else _arrays_of(matrix):
+                array.flags.writeable = False
 
 
 def _with_direction(graph: Graph, directed: bool | None) -> Graph:
@@ -193,6 +240,24 @@ def _pairs(edges: ArrayLike, num_nodes: int) -> np.ndarray:
     return pairs.reshape(-1, 2).astype(np.int32 if num_nodes < 2**31 else np.int64, copy=False)
 
 
+def _checked(matrix: Any, directed: bool) -> sp.csr_array:
+    """An adjacency that another graph has checked shares its arrays, which neither can change."""
+    symmetric, *arrays = getattr(matrix, "_checked", [False])
+    shared = arrays and all(
+        then is now and not now.flags.writeable
+        for then, now in zip(arrays, _arrays_of(matrix), strict=True)
+    )
+    if shared and (symmetric or directed) and matrix.shape[0] == matrix.shape[1]:
+        return copy.copy(matrix)
+    adjacency = _read_only(_simple(matrix, directed), "edge weights")
+    adjacency._checked = not directed, *_arrays_of(adjacency)
+    return adjacency
+
+
+def _arrays_of(matrix: Any) -> list[np.ndarray]:
+    return [matrix.data, matrix.indices, matrix.indptr] if sp.issparse(matrix) else [matrix]
+
+
 def _simple(matrix: Any, directed: bool) -> sp.csr_array:
     with expecting(f"an adjacency must be a matrix, not {type(matrix).__name__}"):
         adjacency = sp.csr_array(matrix, dtype=np.float64, copy=True)
@@ -215,13 +280,12 @@ def _simple(matrix: Any, directed: bool) -> sp.csr_array:
 
 
 def _read_only(matrix: Any, what: str) -> Any:
-    arrays = [matrix]
     if sp.issparse(matrix):
         matrix.sum_duplicates()
         # One index width whatever the source, so that equal graphs hash alike.
         width = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
         matrix.indices, matrix.indptr = sp.safely_cast_index_arrays(matrix, width)
-        arrays = [matrix.data, matrix.indices, matrix.indptr]
+    arrays = _arrays_of(matrix)
     if not np.isfinite(arrays[0]).all():
         raise InputError(f"{what} must be finite, but some are NaN or infinite")
     for array in arrays:

@@ -146,6 +146,9 @@ class Method(Plugin):
     control: ClassVar[bool] = False
     """A baseline that learns nothing, marked as such in tables."""
 
+    restores: ClassVar[tuple[int | str, ...]] = ()
+    """Earlier revisions whose saved models still give the same, since only the training changed."""
+
     _runs_other_code: ClassVar[bool] = False
 
     def embed(self, graph: Graph, context: Context) -> np.ndarray | Embedding:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cloudpickle
 import numpy as np
 
+from .._models.text import with_text_encoded
 from .._plugins.files import with_local_modules
 from .._plugins.usage.observer import used
 from .._plugins.usage.record import Usage
@@ -40,12 +41,15 @@ def load_data(dataset: Dataset, seed: int) -> Data:
         data = dataset.load(derive_seed("dataset", seed))
     if not isinstance(data, Data):
         raise TypeError(f"{dataset.name} returned {type(data).__name__}, not benchkit.Data")
+    if dataset.feature_row_norm != "none" and data.graph.texts:
+        raise InputError("feature_row_norm is not for texts, whose encoded rows have unit length")
     if dataset.feature_row_norm != "none" and data.graph.features is not None:
         from sklearn.preprocessing import normalize
 
         features = normalize(data.graph.features, dataset.feature_row_norm)
         data = replace(data, graph=replace(data.graph, features=features))
-    return data.largest_component() if dataset.largest_component else data
+    data = data.largest_component() if dataset.largest_component else data
+    return replace(data, graph=with_text_encoded(data.graph)) if data.graph.texts else data
 
 
 def prepare_problem(task: Task, data: Data, seed: int) -> Problem:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
 from .._contract import parameter_types, revision_of
 from .._util.errors import InputError, describe
+from ..graph import TextEncoding
 from ..method import Context, Labels, Method, scaled_weights_until_0_2
 from .code import code_of
 from .inputs import Adaptation
@@ -38,6 +39,7 @@ class _Input(BaseModel):
     scaled: bool
     num_features: NonNegativeInt | None
     basis_graph: str | None
+    text: TextEncoding | None = None
 
 
 class _Header(BaseModel):
@@ -108,7 +110,7 @@ def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
     if header.classes:  # the classes are kept, but no node's label
         nodes, flags = np.empty(0, np.int64), np.empty((0, header.classes), bool)
         context = replace(context, labels=Labels(nodes, flags, nodes, flags, header.exclusive))
-    adaptation = Adaptation(**header.input.model_dump(), basis=arrays.pop("basis", None))
+    adaptation = Adaptation(**dict(header.input), basis=arrays.pop("basis", None))
     own = {name.removeprefix(_OWN): value for name, value in arrays.items()}
     return Saved(method, own, adaptation, context, header.notes)
 
@@ -121,7 +123,7 @@ def _from_format_1(plain: dict[str, Any], cls: type[Method]) -> dict[str, Any]:
 
 
 def _check_code(header: _Header, cls: type[Method], path: Path) -> None:
-    if header.revision != revision_of(cls):
+    if header.revision not in (revision_of(cls), *vars(cls).get("restores", ())):
         raise InputError(
             f"{path} was fitted by revision {header.revision} of {cls.name}, "
             f"which is now at revision {revision_of(cls)}: fit it again"

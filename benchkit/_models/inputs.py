@@ -9,8 +9,9 @@ import scipy.sparse as sp
 
 from .._util.digest import digest
 from .._util.errors import Skip
-from ..graph import Graph
+from ..graph import Graph, TextEncoding
 from ..method import Method
+from .text import with_text_encoded
 
 _SVD_DIMENSIONS = 128
 _SUSPICIOUS_RATIO = 10
@@ -31,12 +32,16 @@ class Adaptation:
     """The right singular vectors, if an SVD stands in for the features."""
     basis_graph: str | None = None
     """The hash of the one graph that `basis` means anything for."""
+    text: TextEncoding | None = None
 
     def apply(self, method: Method, graph: Graph) -> Graph:
         _refuse_signed(method, graph)
         if self.directed and not graph.directed:
             raise Skip(f"{method.name} was fitted on a directed graph, and this one is undirected")
         graph = graph if self.directed else _undirected(graph)
+        if self.text and method.needs_features and not graph.texts:
+            raise Skip(f"{method.name} was fitted on nodes with texts, and these have none")
+        graph = with_text_encoded(graph, self.text)
         self._check_features(method, graph)
         scaled = _in_units(graph.adjacency, self.weight_unit)
         if self.scaled and scaled is not graph.adjacency:
@@ -79,9 +84,11 @@ class Adapted:
 
 def adapt(method: Method, graph: Graph) -> Adapted:
     _refuse_signed(method, graph)
-    graph = graph if method.accepts_directed else _undirected(graph)
+    graph = with_text_encoded(graph if method.accepts_directed else _undirected(graph))
     unit = _weight_unit(graph.adjacency)
     adaptation = Adaptation(graph.num_nodes, bool(graph.directed), unit, method.scale_weights)
+    if graph.texts:
+        adaptation = replace(adaptation, text=graph.texts.encoding)
     if method.needs_features and graph.features is not None:
         adaptation = replace(adaptation, num_features=int(graph.features.shape[1]))
     elif method.needs_features:

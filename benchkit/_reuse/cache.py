@@ -17,17 +17,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import platformdirs
 from pydantic import TypeAdapter
 
 from .._plugins.usage.record import Usage
+from .._util import steps
 from .._util.files import replacing
 from .._util.sizes import size_text
 from .._workers.jobs import Fit, FitNotes, JobResult, Outcome
 from ..method import Embedding
 
 _OUTCOME = TypeAdapter(Outcome)
-_EXTENSIONS = {"fits": "npz", "scores": "json.gz"}
+_EXTENSIONS = {"fits": "npz", "scores": "json.gz", steps.FOLDER: "npz"}
 _USUAL_DAYS = 30
 _T = TypeVar("_T")
 
@@ -55,8 +55,7 @@ _INDEX = TypeAdapter(_FitIndex)
 
 class Cache:
     def __init__(self, readable: bool = True, writable: bool = True) -> None:
-        root = os.environ.get("BENCHKIT_CACHE") or platformdirs.user_cache_dir("benchkit")
-        self.root, self._readable = Path(root).expanduser(), readable
+        self.root, self._readable = steps.cache_root(), readable
         self._writable = writable
         self.fault: OSError | None = None
         """The first failure to write. It is kept for the caller, so that no result is dropped."""

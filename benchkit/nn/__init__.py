@@ -7,7 +7,9 @@ plugin can be listed and a suite checked without it.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ._batched import Batched
 from ._network import Network, Objective, Replayable
+from ._sampling import sample_neighbours, sample_subgraph
 from ._trained import Trained
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "GCN",
+    "Batched",
     "Cuts",
     "GATConv",
     "GCNConv",
@@ -53,6 +56,8 @@ __all__ = [
     "pair_scores",
     "random_pairs",
     "random_walks",
+    "sample_neighbours",
+    "sample_subgraph",
     "skipgram",
     "soft_kmeans",
     "summary_scores",

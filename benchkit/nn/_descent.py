@@ -12,11 +12,14 @@ from ._ops import copy_if
 from ._replay import Replay
 from ._switch import kernels_wanted
 
+_NEWEST = 0.1  # its share in a running mean
+
 
 class Descent:
     """Adam on `loss()`. `kept` is the state of lowest `validation()` or, with `patience`, loss.
 
-    That state stays as it is once patience has run out, so the caller may notice late.
+    That state stays as it is once patience has run out, so the caller may notice late. If `noisy`,
+    a running mean is watched, or one lucky sample would end the training.
     """
 
     def __init__(
@@ -30,6 +33,7 @@ class Descent:
         validation: Callable[[], Tensor] | None = None,
         schedule: Callable[[int], float] | None = None,
         others: Sequence[Objective] = (),
+        noisy: bool = False,
     ) -> None:
         self._model, self._loss, self._validation = model, loss, validation
         self._schedule, self._epoch = schedule, 0
@@ -46,6 +50,8 @@ class Descent:
         if self._stops_early or validation:
             self.kept = {name: value.clone() for name, value in self._present.items()}
         self._lowest = torch.full((), math.inf, dtype=torch.float64, device=device)
+        self._noisy = noisy
+        self._mean: Tensor | None = None
         self._waited = torch.zeros((), device=device)
 
     def step(self) -> Tensor:
@@ -79,6 +85,8 @@ class Descent:
         return torch.stack([value, self._waited, held_out])
 
     def _keep_if_lowest(self, value: Tensor) -> None:
+        if self._noisy:
+            self._mean = value = value if self._mean is None else self._mean.lerp(value, _NEWEST)
         improved = (value < self._lowest) & (self._waited < self._patience)
         self._lowest.copy_(value.where(improved, self._lowest))
         self._waited.add_(1).masked_fill_(improved, 0)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from .._util.errors import InputError, Skip, describe
 from ..graph import Graph
 from ..method import Context, Embedding, FixedVectors, Method, Model
 from ._network import Network
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 _SETTINGS = ("epochs", "lr", "patience", "weight_decay")
 
@@ -27,10 +31,8 @@ class Trained(Method):
         """All that is learned or measured from the data must be in the module's `state_dict`."""
 
     def fit(self, graph: Graph, context: Context) -> Model:
-        from ._training import trained
-
         settings = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}
-        output, state = trained(self.network(graph, context), context, **settings)
+        output, state = self._output_and_state(graph, context, **settings)
         if not (self.needs_features or self.needs_labels):
             return FixedVectors(self.name, graph, output)
         arrays = {name: value.numpy(force=True).copy() for name, value in state.items()}
@@ -39,6 +41,30 @@ class Trained(Method):
 
     def restore(self, arrays: Mapping[str, np.ndarray], context: Context) -> Model:
         return (_Classifier if self.needs_labels else _Encoder)(self, arrays, context)
+
+    def _output_and_state(
+        self, graph: Graph, context: Context, **settings: Any
+    ) -> tuple[Embedding, Mapping[str, "Tensor"]]:
+        from ._training import trained
+
+        return trained(self.network(graph, context), context, **settings)
+
+    def _output_in_state(
+        self, graph: Graph, state: Mapping[str, "Tensor"], context: Context
+    ) -> Embedding:
+        import torch
+
+        from ._training import output_of
+
+        with torch.random.fork_rng(devices=[]):  # the starting weights are drawn, and thrown away
+            network = self.network(graph, context)
+        try:
+            network.module.load_state_dict(state)
+        except (RuntimeError, TypeError) as error:
+            raise InputError(
+                f"the weights do not fit {self.name}'s network: {describe(error)}"
+            ) from None
+        return output_of(network)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,22 +80,18 @@ class _State(Model):
     def _output(self, graph: Graph) -> Embedding:
         import torch
 
-        from ._training import denormals_flushed, output_of
+        from ._training import denormals_flushed
 
         if self.fitted and graph is self.fitted[0]:
             return self.fitted[1]
         if not self.method.needs_features:
             raise Skip(f"{self.method.name} uses no features, so it cannot take another graph")
-        with torch.random.fork_rng(devices=[]):  # the starting weights are drawn, and thrown away
-            network = self.method.network(graph, self.context)
         try:
-            network.module.load_state_dict({k: torch.tensor(v) for k, v in self.state.items()})
-        except (RuntimeError, TypeError) as error:
-            raise InputError(
-                f"the weights do not fit {self.method.name}'s network: {describe(error)}"
-            ) from None
+            state = {name: torch.tensor(value) for name, value in self.state.items()}
+        except TypeError as error:
+            raise InputError(f"{self.method.name}'s weights are no numbers: {error}") from None
         with denormals_flushed():
-            return output_of(network)
+            return self.method._output_in_state(graph, state, self.context)
 
 
 class _Encoder(_State):

@@ -54,8 +54,9 @@ def trained(
     lr: float,
     patience: int | None = None,
     weight_decay: float = 0,
+    noisy: bool = False,
 ) -> tuple[Embedding, Mapping[str, Tensor]]:
-    """What `train` returns, and the state that gave it."""
+    """What `train` returns, and the state that gave it. If `noisy`, each loss is of a sample."""
     descent = Descent(
         network.module,
         network.loss,
@@ -65,6 +66,7 @@ def trained(
         validation=network.validation,
         schedule=network.schedule,
         others=network.others,
+        noisy=noisy,
     )
     stride = 1 if descent.compiled else _STRIDE
     history: list[float] = []

@@ -120,4 +120,13 @@ class Questions(_TenSplits):
 
 @benchkit.hookimpl
 def benchkit_datasets() -> list[type[benchkit.Dataset]]:
-    return [Tolokers, Minesweeper, Actor, Squirrel, Chameleon, RomanEmpire, AmazonRatings, Questions]
+    return [
+        Tolokers,
+        Minesweeper,
+        Actor,
+        Squirrel,
+        Chameleon,
+        RomanEmpire,
+        AmazonRatings,
+        Questions,
+    ]

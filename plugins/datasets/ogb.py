@@ -1,7 +1,7 @@
 """Graphs of the Open Graph Benchmark (Hu et al. 2020), with its splits, negatives and metrics."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class _Links(benchkit.Dataset):
     """As in OGB, the graph has the training edges alone. The edge table has all three parts."""
 
     split: ClassVar[str]
-    hits: ClassVar[int]
+    hits: ClassVar[Literal[20, 50]]
     dated: ClassVar[bool] = False
     """If so, edges have a year and a weight, and nodes have features."""
 

@@ -13,10 +13,8 @@ from ._settings import Chance
 
 
 @dataclass(frozen=True)
-class TwoViews(nn.Trained):
+class TwoViews(nn.Batched):
     """The encoder is a GCN of two layers, and the embedding is of the graph as it is."""
-
-    needs_features = True
 
     dim: PositiveInt = 128
     hidden: PositiveInt | None = None

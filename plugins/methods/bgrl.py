@@ -1,7 +1,6 @@
 """BGRL: Thakoor et al., "Large-Scale Representation Learning on Graphs via Bootstrapping", 2022."""
 
 from dataclasses import dataclass
-from itertools import count
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -29,6 +28,7 @@ class BGRL(TwoViews):
 
     name = "bgrl"
     revision = 1
+    hops = 2
     # Photo's chances damage a sparse graph too little.
     search = STEADY | {
         "edge_drop": [[0.4, 0.1], [0.5, 0.5]],
@@ -64,7 +64,12 @@ class BGRL(TwoViews):
         encoder = NormalizedGCN(widths)
         target = NormalizedGCN(widths).requires_grad_(False).to(device)
         predictor = Sequential(Linear(dim, wide), nn.PReLU(), Linear(wide, dim))
-        epochs, twins = count(), torch.arange(graph.num_nodes, device=device).expand(2, -1)
+        twins = torch.arange(graph.num_nodes, device=device).expand(2, -1)
+        model = ModuleDict({"encoder": encoder, "predictor": predictor}).to(device)
+        steps = torch.zeros((), dtype=torch.int64, device="cpu")
+        if self.batch:  # both must last to the next sample
+            model["target"] = target
+            model.register_buffer("steps", steps)
 
         def follow(epoch: int) -> None:
             pull = (1 - self.momentum) * (cosine(epoch / self.epochs) if self.annealed else 1)
@@ -77,15 +82,16 @@ class BGRL(TwoViews):
             return nn.pair_scores(q, normalize(y), twins) * squares.rsqrt()
 
         def loss() -> torch.Tensor:
-            if epoch := next(epochs):
+            if epoch := int(steps):
                 follow(epoch - 1)  # the step that has just been taken
+            steps.add_(1)
             views = list(self.views(x, adjacency))
             q1, q2 = (predictor(encoder(*view)) for view in views)
             y1, y2 = (target(*view) for view in views)
             return 2 - (cosines(q1, y2) + cosines(q2, y1)).mean()
 
         return nn.Network(
-            ModuleDict({"encoder": encoder, "predictor": predictor}).to(device),
+            model,
             loss if self.annealed else nn.Replayable(loss),  # `follow` would count the epochs
             lambda: benchkit.Embedding(encoder(x, adjacency).numpy(force=True)),
             schedule=self.rate if self.annealed else None,

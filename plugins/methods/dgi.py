@@ -13,7 +13,7 @@ from ._settings import SCALED
 
 
 @dataclass(frozen=True)
-class DeepGraphInfomax(nn.Trained):
+class DeepGraphInfomax(nn.Batched):
     """Deep Graph Infomax: tell real nodes from shuffled ones by a summary of the graph.
 
     H = PReLU(ÂXΘ + b) with one shared slope, and H̃ likewise from shuffled rows of X. The loss is
@@ -27,7 +27,6 @@ class DeepGraphInfomax(nn.Trained):
 
     name = "dgi"
     revision = 1
-    needs_features = True
     search = SCALED
 
     dim: PositiveInt = 512
@@ -37,6 +36,10 @@ class DeepGraphInfomax(nn.Trained):
     patience: PositiveInt | None = 20
     convolutions: Annotated[int, Field(ge=1, le=2)] = 1
     """1, or 2 for the model that GIC's authors classify with: see `gic`."""
+
+    @property
+    def hops(self) -> int:  # type: ignore[override]
+        return self.convolutions
 
     def network(self, graph: benchkit.Graph, context: benchkit.Context) -> nn.Network:
         from ._deep_infomax import infomax

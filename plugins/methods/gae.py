@@ -13,7 +13,7 @@ from ._settings import SCALED
 
 
 @dataclass(frozen=True)
-class GraphAutoEncoder(nn.Trained):
+class GraphAutoEncoder(nn.Batched):
     """Graph auto-encoder: inner products of the vectors reconstruct the edges.
 
     The encoder has two convolutions, and the target is A + I. The authors' code scores all pairs of
@@ -24,8 +24,8 @@ class GraphAutoEncoder(nn.Trained):
 
     name = "gae"
     revision = 1
-    needs_features = True
     variational: ClassVar[bool] = False
+    hops = 2
     search = SCALED
 
     dim: PositiveInt = 16

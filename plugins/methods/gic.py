@@ -19,7 +19,7 @@ _KMEANS_STEPS = 10
 
 
 @dataclass(frozen=True)
-class GraphInfoClust(nn.Trained):
+class GraphInfoClust(nn.Batched):
     """Graph InfoClust: DGI, plus telling nodes apart by a summary of their own clusters.
 
     Soft k-means on H's unit rows, ten steps without gradient and one with, gives memberships r and
@@ -37,7 +37,6 @@ class GraphInfoClust(nn.Trained):
 
     name = "gic"
     revision = 1
-    needs_features = True
     search = SCALED | {"alpha": [0.25, 0.5, 0.75], "beta": [10, 100], "clusters": [32, 128]}
 
     dim: PositiveInt = 64

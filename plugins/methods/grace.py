@@ -18,17 +18,20 @@ class GRACE(TwoViews):
     """In two augmented views of the graph, each node must pick out its twin among all the others.
 
     The InfoNCE loss is taken after a projection head, against the nodes of both views. With
-    `sample`, each step still encodes the whole graph.
+    `sample` alone, each step still encodes the whole graph.
     """
 
     name = "grace"
     revision = 1
+    hops = 2
     search = SCALED | {"temperature": {"uniform": [0.3, 0.9]}}
 
     temperature: Annotated[float, Field(ge=0.002)] = 0.4
     """Of the InfoNCE loss."""
     sample: Annotated[int, Field(ge=2)] | None = None
-    """Contrast at most so many nodes, drawn anew for each step. None: all, in quadratic time."""
+    """Contrast at most so many nodes, drawn anew for each step. None: `batch` of them, or else all,
+    in quadratic time.
+    """
     epochs: NonNegativeInt = 200
     lr: PositiveFloat = 0.0005
     weight_decay: NonNegativeFloat = 1e-5
@@ -45,8 +48,8 @@ class GRACE(TwoViews):
 
         def loss() -> torch.Tensor:
             u, v = (encoder(*view) for view in self.views(x, adjacency))
-            if self.sample and self.sample < graph.num_nodes:
-                nodes = torch.randperm(graph.num_nodes, device=device)[: self.sample]
+            if (sample := self.sample or self.batch) and sample < graph.num_nodes:
+                nodes = torch.randperm(graph.num_nodes, device=device)[:sample]
                 u, v = u.index_select(0, nodes), v.index_select(0, nodes)
             return nn.info_nce(projector(u.relu()), projector(v.relu()), self.temperature)
 

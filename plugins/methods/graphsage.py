@@ -20,21 +20,20 @@ _WALKS = 50
 
 @dataclass(frozen=True)
 class GraphSAGE(nn.Trained):
-    """Unsupervised GraphSAGE: nodes that share a short walk get like vectors. Needs DGL.
+    """Unsupervised GraphSAGE: nodes that share a short walk get like vectors.
 
-    It aggregates by the mean, on DGL's sampler. It is skipped without the extra `dgl`, which needs
-    Python 3.11.
+    It aggregates by the mean: in training over sampled neighbours, and else over all of them.
     """
 
     name = "graphsage"
-    revision = 2
+    revision = 3
+    restores = (2,)
     needs_features = True
-    depends = ("dgl",)
     search = SCALED
 
     dim: PositiveInt = 256
     fanouts: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (10, 25)
-    """The neighbours sampled at each hop."""
+    """The neighbours sampled for each layer. The batch's own nodes take the last number."""
     batch: PositiveInt = 512
     """The size of a minibatch."""
     length: Annotated[int, Field(ge=2)] = 5
@@ -54,7 +53,7 @@ class GraphSAGE(nn.Trained):
 
         features = scale_rows(graph.features, self.feature_norm)
         rng = np.random.default_rng(context.seed)
-        encoder = Encoder(graph, features, self.dim, list(self.fanouts), context)
+        encoder = Encoder(graph.adjacency, features, self.dim, self.fanouts, context.device)
         walks = nn.random_walks(graph.adjacency, _WALKS, self.length, rng)
         walks = np.where(walks < 0, walks[:, :1], walks)  # a node without edges is its own context
         noise = np.diff(graph.adjacency.indptr).clip(min=1) ** 0.75
@@ -67,7 +66,7 @@ class GraphSAGE(nn.Trained):
             nodes, places = np.unique(np.hstack([walks[rows, 0], near, far]), return_inverse=True)
             chosen = torch.from_numpy(places).to(context.device, non_blocking=True)
             sizes = [self.batch, self.batch, self.negatives]
-            u, v, others = encoder(nodes).index_select(0, chosen).split(sizes)
+            u, v, others = encoder(*encoder.sample(nodes, rng)).index_select(0, chosen).split(sizes)
             return (softplus(-(u * v).sum(1)) + softplus(u @ others.T).sum(1)).mean()
 
         def output() -> benchkit.Embedding:

@@ -86,14 +86,7 @@ def set_aside(
 
 
 def without_nodes(graph: benchkit.Graph, nodes: np.ndarray) -> benchkit.Graph:
-    kept = np.setdiff1d(np.arange(graph.num_nodes), nodes)
-    return benchkit.Graph(
-        graph.adjacency[kept][:, kept],
-        None if graph.features is None else graph.features[kept],
-        graph.directed,
-        None if graph.ids is None else [graph.ids[node] for node in kept.tolist()],
-        sides=None if graph.sides is None else graph.sides[kept],
-    )
+    return graph.subgraph(np.setdiff1d(np.arange(graph.num_nodes), nodes))
 
 
 def _cut(nodes: np.ndarray, train: int, validation: int) -> benchkit.Split:

@@ -87,3 +87,18 @@ def test_sides_stay_with_their_nodes():
     copies += [Graph.from_networkx(graph.to_networkx()), Graph.from_pyg(graph.to_pyg())]
     assert [copy.sides.tolist() for copy in copies] == [[1, 0, 1, 0]] * 4
     assert Data(graph).largest_component().graph.sides.tolist() == [0, 1, 0]
+
+
+def test_a_checked_adjacency_is_shared_and_not_checked_again(monkeypatch):
+    graph = Graph.from_edges([(0, 1), (1, 2)], 3, directed=True)
+    assert Graph(graph.adjacency).adjacency.nnz == 4, "it was not yet symmetric"
+    changed = Graph(graph.adjacency, directed=True).adjacency
+    changed.data = np.array([np.nan, 1])
+    with pytest.raises(InputError, match="finite"):
+        Graph(changed, directed=True)
+
+    monkeypatch.setattr("benchkit.graph._simple", None)
+    for known in (graph, pickle.loads(pickle.dumps(graph))):
+        other = replace(known, features=np.eye(3))
+        assert other.adjacency.data is known.adjacency.data
+        assert not other.adjacency.data.flags.writeable

@@ -21,6 +21,8 @@ COUNTS = {  # nodes, edges, features, classes
     "squirrel-filtered": (2223, 46998, 2089, 5),
     "chameleon-filtered": (890, 8854, 2325, 5),
     "airports": (1190, 13599, 0, 4),
+    "facebook": (22470, 170823, 4714, 4),
+    "dblp": (51264, 127968, 0, 60),
 }
 
 
@@ -73,6 +75,18 @@ def test_the_busiest_airports_have_the_most_routes(real_data):
     degrees = data.graph.adjacency.sum(axis=1)
     assert (np.diff([degrees[data.labels == level].mean() for level in range(4)]) < 0).all()
     assert data.labels[data.graph.ids.index(10243)] == 2
+
+
+def test_wordnet_has_its_texts_and_no_hint_of_the_class_in_ids_or_order(real_data):
+    data = load_if_here("wordnet", real_data)
+    graph, isolated = data.graph, (np.diff(data.graph.adjacency.indptr) == 0).sum()
+    counts = graph.num_nodes, graph.adjacency.nnz / 2, isolated, data.labels.max() + 1
+    assert counts == (107_519, 117_274, 7796, 45)
+    assert share_inside(data) == pytest.approx(0.88, abs=0.005)
+    node = data.extras["synsets"].tolist().index("00001930-n")
+    assert graph.texts.rows[node] == "physical entity: an entity that has physical existence"
+    assert graph.ids is None
+    assert (np.diff(data.labels) == 0).mean() < 0.1
 
 
 def test_sbm_by_p():

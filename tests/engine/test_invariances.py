@@ -1,6 +1,5 @@
 """Over every built-in: no order of a suite, and no state of the cache, changes a result."""
 
-import importlib.util
 import random
 from pathlib import Path
 
@@ -32,8 +31,7 @@ def numbers(methods, **options):
 
 @pytest.mark.parametrize("part", range(2))
 def test_neither_the_order_nor_the_cache_changes_a_result(part):
-    names = [n for n in SELF_CONTAINED if n != "graphsage" or importlib.util.find_spec("dgl")]
-    rng, methods = random.Random(part), list(map(entry, sorted(names)[part::2]))
+    rng, methods = random.Random(part), list(map(entry, sorted(SELF_CONTAINED)[part::2]))
     first, all_fits = numbers(methods, jobs=1)
     for path in sorted(Path("cache").rglob("*.*")):
         if rng.random() < 0.5:

@@ -4,7 +4,6 @@ import dataclasses
 import sys
 
 import numpy as np
-import pytest
 import scipy.sparse as sp
 
 from benchkit import Context, Embedding, Graph, Labels, fit_model
@@ -33,8 +32,6 @@ _SMALL = {
 
 
 def small(name, **changes):
-    if name == "graphsage":
-        pytest.importorskip("dgl")
     fields = {field.name for field in dataclasses.fields(METHODS[name])}
     values = {key: value for key, value in _SMALL.items() if key in fields}
     if "lr" in fields:

@@ -1,7 +1,6 @@
 """What must change no built-in method's result, to the last bit."""
 
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -33,7 +32,7 @@ def test_the_unit_of_the_weights(name, seed, unit, features, way):
 
 @pytest.mark.filterwarnings("ignore:.* nodes give only")
 def test_what_ran_before():
-    runnable = [name for name in SELF_CONTAINED if name != "graphsage" or find_spec("dgl")]
+    runnable = SELF_CONTAINED
     graph, rng = blocks(30), np.random.default_rng(0)
 
     def in_some_order():

@@ -118,11 +118,19 @@ def test_graphsage_is_dgls_layers_on_the_sampled_blocks(nodes, sparse_features):
 
     graph = random_graph(300)
     x = graph.features.toarray().astype(np.float32)
-    encoder = Encoder(graph, sp.csr_array(x) if sparse_features else x, 6, [2, 3], Context())
-    dgl.seed(0)
-    ours = encoder(np.array(nodes))
-    dgl.seed(0)
-    first, second = encoder._blocks(torch.tensor(nodes))
-    hidden = encoder.layers[0](first, torch.tensor(x)[first.srcdata[dgl.NID]]).relu()
-    wanted = torch.nn.functional.normalize(encoder.layers[1](second, hidden))
+    given = sp.csr_array(x) if sparse_features else x
+    encoder = Encoder(graph.adjacency, given, 6, [2, 3], "cpu")
+    sources, blocks = encoder.sample(np.array(nodes), np.random.default_rng(0))
+    assert sources[: len(nodes)].tolist() == nodes
+    ours, wanted = encoder(sources, blocks), torch.tensor(x[sources])
+    for layer, block, fanout in zip(encoder.layers, blocks, [2, 3], strict=True):
+        (count, width), ends = block.shape, block.nonzero()
+        assert graph.adjacency[sources[ends[0]], sources[ends[1]]].all()
+        degrees = np.diff(graph.adjacency.indptr)[sources[:count]]
+        assert np.array_equal(np.diff(block.indptr), degrees.clip(max=fanout))
+        theirs = dgl.nn.SAGEConv(wanted.shape[1], 6, "mean")
+        theirs.fc_neigh, theirs.fc_self = layer.fc_neigh, layer.fc_self
+        edges = dgl.create_block(tuple(map(torch.tensor, ends[::-1])), width, count)
+        wanted = theirs(edges, wanted if layer is encoder.layers[0] else wanted.relu())
+    wanted = torch.nn.functional.normalize(wanted)
     assert_agree(ours, list(encoder.parameters()), wanted, list(encoder.parameters()))

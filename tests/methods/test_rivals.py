@@ -1,7 +1,5 @@
 """What each rival of the two papers must do."""
 
-import subprocess
-import sys
 import warnings
 from dataclasses import replace
 
@@ -56,8 +54,6 @@ pytestmark = pytest.mark.filterwarnings(
 
 
 def quick(name, **changes):
-    if name == "graphsage":
-        pytest.importorskip("dgl")
     return method(name, **QUICK[name] | changes)
 
 
@@ -163,19 +159,6 @@ def test_tables_mark_supervised_rows_and_other_tasks_skip_them(tmp_path):
         ("clustering", "skipped"),
     }
     assert "| gcn (supervised) | 0." in (tmp_path / "out" / "tables.md").read_text("utf-8")
-
-
-def test_graphsage_is_skipped_without_dgl():
-    program = (
-        "import sys; sys.modules['dgl'] = None; import benchkit\n"
-        "from benchkit_plugins.methods.graphsage import GraphSAGE\n"
-        "graph = benchkit.Graph.from_edges([(0, 1)], 2, features=[[1.0], [2.0]])\n"
-        "try: GraphSAGE().fit(graph, benchkit.Context())\n"
-        "except benchkit.Skip as skip: print(skip)"
-    )
-    assert "pip install '.[dgl]'" in subprocess.check_output(
-        [sys.executable, "-c", program], text=True
-    )
 
 
 @pytest.mark.parametrize("encoder", ["gcn", "lookup"])

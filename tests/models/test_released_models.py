@@ -21,8 +21,6 @@ VECTORS = dict(np.load(FOLDER / "vectors.npz"))
 
 @pytest.mark.parametrize("name", sorted(VECTORS.keys() - {"table"}))
 def test_it_gives_the_same_vectors(name):
-    if name == "graphsage":
-        pytest.importorskip("dgl")
     model = load_model(FOLDER / f"{name}.model", [FOLDER / "plugin.py"])
     assert_close(answer(model, blocks(20, seed=1)).vectors, VECTORS[name], 1e-5)
 

@@ -12,6 +12,7 @@ import pytest
 import scipy.sparse as sp
 
 from benchkit import Context, Data, EdgeTable, Embedding, Split
+from benchkit._models.text import with_text_encoded
 from benchkit._plugins.registry import Registry
 from benchkit.testing._tasks import reference_scores
 
@@ -32,12 +33,12 @@ _VARIANTS = {
         {"batch": 4, "fanouts": (2, 2)},
         {"feature_length": 3},
     ],
-    "method dgi": [{"patience": 1, "lr": 0.5}, {"convolutions": 2}],
+    "method dgi": [{"patience": 1, "lr": 0.5}, {"convolutions": 2}, {"batch": 8}],
     "method propagated": [{"width": 2}],
     "method gcn": [{"patience": 2, "lr": 0.5}],
     "method tuned-gcn": [{"residual": False}],
     "method grace": [{"sample": 20}],
-    "method bgrl": [{"annealed": False}],
+    "method bgrl": [{"annealed": False}, {"batch": 8}],
     "method netmf": [{"rank": None}, {"rank": 10}],
     "method hierarchical-dmc": [{"encoder": "lookup"}],
     "method node2vec": [{"p": 2, "q": 0.5}],
@@ -63,9 +64,13 @@ _VARIANTS = {
     "dataset digits": [{"directed": True}],
     "dataset sbm": [{"degree": 8, "features": 4}],
 }
+_OGB = ("ogbn-arxiv", "ogbn-products", "ogbl-ddi", "ogbl-collab")
+_LARGER = ("roman-empire", "amazon-ratings", "questions")
 _FOLDERS = dict.fromkeys(["cora", "citeseer", "pubmed"], "planetoid") | dict.fromkeys(
     ["actor", "minesweeper", "squirrel-filtered", "chameleon-filtered"], "heterophilous"
 )
+_FOLDERS |= {name: f"ogb/{name.replace('-', '_')}" for name in _OGB}
+_FOLDERS |= {name: f"heterophilous/{name.replace('-', '_')}.npz" for name in _LARGER}
 """Under BENCHKIT_DATA, where it is not the first word of the dataset's name."""
 _WITHOUT_DOWNLOAD = ("digits", "file", "pyg", "sbm", "text")
 
@@ -163,18 +168,18 @@ def _of_task(name, changes):
 
 def _of_dataset(name, changes):
     folder = folder_of(name)
-    if name not in _WITHOUT_DOWNLOAD and not Path(os.getenv("BENCHKIT_DATA", ""), folder).is_dir():
-        pytest.skip(f"needs the folder {folder} under BENCHKIT_DATA")
+    if name not in _WITHOUT_DOWNLOAD and not Path(os.getenv("BENCHKIT_DATA", ""), folder).exists():
+        pytest.skip(f"needs {folder} under BENCHKIT_DATA")
     with tempfile.TemporaryDirectory() as scratch:
         data = BUILT_IN[f"dataset {name}"](**_own_files(name, Path(scratch)) | changes).load(0)
-    graph = data.graph
+    graph = with_text_encoded(data.graph)
     parts = {"adjacency": graph.adjacency, "features": graph.features, "labels": data.labels}
     parts |= {"sequences": graph.sequences, **data.extras}
     for title, splits in data.splits.items():
         nodes = [np.r_[s.train, -1, s.validation, -1, s.test] for s in splits]
         parts[f"{title} splits"] = np.concatenate(nodes)
     for what, matrix in parts.items():
-        if matrix is not None:
+        if matrix is not None and matrix.dtype.kind != "U":
             yield what, [*matrix.shape, *_sketch(matrix)]
 
 
@@ -184,6 +189,8 @@ def _own_files(name, folder):
         words = ["".join(letters) for letters in rng.choice(list("abcde"), (30_000, 2))]
         (folder / "text.txt").write_text(" ".join(words))
         return {"path": folder / "text.txt", "held_out": 0.5}
+    if name == "wordnet":
+        return {"part": "verb"}
     if name == "file":
         edges = "".join(f"n{a},n{b},{w + 1}\n" for a, b, w in rng.randint(20, size=(90, 3)))
         (folder / "edges.csv").write_text(f"source,target,weight\n{edges}")

@@ -9,7 +9,7 @@ from benchkit import Context, Data, EdgeTable, Embedding, Graph, InputError, Ski
 from benchkit.testing._tasks import reference_scores
 from benchkit_plugins._pairs import numbered_pairs, pair_numbers
 
-from ..helpers import easy_sbm, embed, load, mean_score, method, task
+from ..helpers import easy_sbm, embed, load, mean_score, method, random_graph, task
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -177,3 +177,15 @@ def test_a_given_split_of_edges():
         predict.prepare(recorded(rows, 6, parts=[0, 0, 0, 2, 2]), 0)
     with pytest.raises(Skip, match="no given split"):
         predict.prepare(easy_sbm(), 0)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_sums_over_shared_neighbours_are_those_of_dense_products(directed):
+    graph = random_graph(directed=directed, signed=True)
+    linked = graph.adjacency.toarray() != 0
+    linked = (linked | linked.T).astype(float)
+    degrees, pairs = linked.sum(axis=1), np.random.default_rng(0).integers(45, size=(2, 900))
+    references = task("link-prediction", split="given").references()
+    for name, worth in (("common-neighbours", 1), ("adamic-adar", 1 / np.log(degrees.clip(2)))):
+        found = references[name].fit(graph, Context()).score_pairs(*pairs)
+        assert found == pytest.approx((linked * worth @ linked)[tuple(pairs)])

@@ -23,8 +23,6 @@ BUILT_IN = [*SELF_CONTAINED, *Registry().classes["task"], "sbm", "digits", "pyg"
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_ins_conform(name):
-    if name == "graphsage":
-        pytest.importorskip("dgl")
     settings = [f"--set {key}={value}" for key, value in QUICK.get(name, {}).items()]
     assert "passed " in command(f"check {name} {' '.join(settings)}")
 

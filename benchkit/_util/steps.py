@@ -1,0 +1,42 @@
+"""The cache's folder, and the arrays that slow steps of loading keep in it."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+from .digest import digest
+from .files import replacing
+
+FOLDER = "steps"
+
+
+def cache_root() -> Path:
+    given = os.environ.get("BENCHKIT_CACHE")
+    return Path(given or platformdirs.user_cache_dir("benchkit")).expanduser()
+
+
+def cached(key: Any, compute: Callable[[], Mapping[str, np.ndarray]]) -> Mapping[str, np.ndarray]:
+    """The arrays that `compute` gives, kept in benchkit's cache for the next time.
+
+    `key` must hold all that they depend on: text, numbers, arrays, and paths, which count by their
+    files' content. Include `Path(__file__)`, so that an edit of the code counts.
+    """
+    name = digest(key)
+    path = cache_root() / FOLDER / name[:2] / f"{name}.npz"
+    # Damage can make a parser raise nearly anything. Read whole, each array's checksum is tested.
+    with suppress(Exception), zipfile.ZipFile(path) as saved:
+        arrays = {Path(n).stem: np.load(io.BytesIO(saved.read(n))) for n in saved.namelist()}
+        with suppress(OSError):  # for `prune`; the entry may be another user's
+            os.utime(path)
+        return arrays
+    computed = compute()
+    with suppress(OSError), replacing(path, durable=False) as temporary:
+        np.savez(temporary, **computed)  # type: ignore[arg-type]
+    return computed
