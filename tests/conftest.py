@@ -60,8 +60,13 @@ def blank_figures(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def warm_workers(request, monkeypatch):
     """Loading torch would take most of a small run's time too, so runs share one warm parent."""
-    if not request.node.get_closest_marker("cold"):
-        monkeypatch.setattr(running, "warm_parent", lambda *given: warm_parent(*given[:2], True))
+
+    def parent(launch, snapshot, keep):
+        assert marked("runs") or marked("gpu"), "a test that starts a run needs the marker `runs`"
+        return warm_parent(launch, snapshot, keep or not marked("cold"))
+
+    marked = request.node.get_closest_marker
+    monkeypatch.setattr(running, "warm_parent", parent)
 
 
 @pytest.fixture

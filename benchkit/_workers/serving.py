@@ -35,12 +35,14 @@ def serve_forks(
     """Until the client closes its end, or dies. Every worker then ends too."""
     control, observer = socket.socket(fileno=control_fd), Observer(Libraries(), modules_at_start)
     given = set(os.environ)
+    gc.disable()  # collecting would take a third of the time of these imports
     _warm_up(preload)
     journals, workers = tempfile.mkdtemp(prefix="benchkit-"), set[int]()
     for name in given:  # each worker is sent its own, and keeps what the libraries have set
         del os.environ[name]
     loaded = pickle.dumps(observer.usage())  # so no worker need look at these libraries again
     gc.freeze()  # or each worker's collector would copy all of their pages
+    gc.enable()
     with suppress(OSError):
         control.sendall(NUMBER.pack(len(loaded)) + loaded)
         while (received := socket.recv_fds(control, NUMBER.size, 2))[0]:

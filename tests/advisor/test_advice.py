@@ -11,6 +11,8 @@ from benchkit._advisor.recommendation import recommend
 
 from ..helpers import command, load
 
+pytestmark = pytest.mark.runs
+
 QUICK = "--method spectral --jobs 1 --out r"
 N = 600
 

@@ -30,6 +30,7 @@ def results(metric):
     return frame[(frame.metric == metric) & ~frame.stale].set_index("method")
 
 
+@pytest.mark.runs
 def test_eval_ranks_saves_its_suite_and_its_winner_can_be_embedded():
     printed = command(f"eval {GRAPH} --seeds 1 --jobs 1")
     accuracy = results("micro_f1")
@@ -72,6 +73,7 @@ def test_embeddings_come_back_under_their_ids(suffix, labels):
     ).mean() > 0.8
 
 
+@pytest.mark.runs
 def test_outside_vectors_predict_links_only_if_made_from_the_exported_graph():
     def links(arguments):
         command(f"eval {GRAPH} --method random --seeds 1 --jobs 1 {arguments}")
@@ -86,6 +88,7 @@ def test_outside_vectors_predict_links_only_if_made_from_the_exported_graph():
     assert links("--embedding e.txt --trained-on train.csv").value > 0.7
 
 
+@pytest.mark.runs
 def test_eval_splits_by_time_and_gives_two_classes_auc(labels):
     lines = Path("g.csv").read_text().splitlines()[1:]
     times = np.random.default_rng(0).permutation(len(lines))
@@ -97,6 +100,7 @@ def test_eval_splits_by_time_and_gives_two_classes_auc(labels):
     assert results("auc_unseen").status["spectral"] == "ok"
 
 
+@pytest.mark.runs
 def test_a_two_mode_graph_keeps_its_sides():
     pairs = np.random.default_rng(0).integers(1, [30, 50], (300, 2))
     saved("g.csv", "\n".join(f"{user},{item}" for user, item in pairs))

@@ -44,6 +44,7 @@ def test_python_can_call_what_the_command_does():
     assert (written, said) == ([Path("v.npy"), Path("v.ids.csv")], ["fitting random"])
 
 
+@pytest.mark.runs
 def test_a_disk_that_fills_leaves_the_old_vectors_beside_the_old_ids():
     saved("old.csv", "a,b\nb,c\nc,a")
     saved("new.csv", "\n".join(f"{i:0900},{i + 1:0900}" for i in range(2000)))
@@ -68,6 +69,7 @@ def test_a_second_eval_writes_nothing_into_a_running_ones_folder():
         assert files() == before
 
 
+@pytest.mark.runs
 @pytest.mark.runs
 def test_evals_suite_is_replaced_unless_it_was_edited():
     command(EVAL)

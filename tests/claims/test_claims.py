@@ -6,6 +6,8 @@ from benchkit import InputError
 
 from ..report.folders import graph, run, table, told
 
+pytestmark = pytest.mark.runs
+
 METHODS = [
     told("steady", 0.80, 0.801, 0.799),
     told("lower", 0.70, 0.702, 0.699),

@@ -9,6 +9,8 @@ from benchkit import InputError
 
 from ..report.folders import HOSTILE, graph, run, table, told
 
+pytestmark = pytest.mark.runs
+
 METHODS = [told("ours", 0.8, 0.801, 0.799), told("rival", 0.7, 0.702, 0.699), told("other", 0.5)]
 CLAIMS = [
     {"method": "ours", "beats": "rival"},

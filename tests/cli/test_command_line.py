@@ -19,6 +19,7 @@ def test_quick_commands_do_not_import_torch(arguments):
     assert not imported & {"torch", "numba", "sklearn", "pandas", "matplotlib"}
 
 
+@pytest.mark.runs
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -42,6 +43,7 @@ def test_bad_input_exits_2_and_writes_nothing(arguments, message):
     assert not Path("results").exists()
 
 
+@pytest.mark.runs
 def test_a_failed_cell_exits_1_and_a_log_gets_plain_lines():
     write_suite(["faulty", "sketch"])
     done = shell("run", "s.yaml")
@@ -52,6 +54,7 @@ def test_a_failed_cell_exits_1_and_a_log_gets_plain_lines():
     assert "0 reused, 2 new from 2 fits, 0 skipped, 1 failed" in done.stdout
 
 
+@pytest.mark.runs
 def test_a_terminal_gets_a_bar_with_the_time_left():
     write_suite(["sketch"])
     ours, theirs = pty.openpty()
@@ -66,6 +69,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left():
     assert "━" in shown.decode(errors="ignore")
 
 
+@pytest.mark.runs
 def test_results_depend_on_neither_the_hash_seed_nor_the_jobs():
     trained = [{"name": name, "dim": 4, "epochs": 5} for name in ("dmc", "dgi", "gic")]
     others = [{"name": "deepwalk", "dim": 4, "walks": 1}, {"name": "spectral", "dim": 4}]

@@ -6,7 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from ..helpers import command
+
+pytestmark = pytest.mark.runs
 
 ROOT = Path(__file__).parents[2]
 BREAKAGES = {

@@ -88,6 +88,7 @@ def test_a_failed_download_says_what_to_put_where(server, content):
     assert not list(Path("data").glob("wiki/*"))
 
 
+@pytest.mark.runs
 def test_a_damaged_file_stops_the_run_before_any_training_and_is_kept(server):
     PATH.parent.mkdir(parents=True)
     PATH.write_bytes(b"something else")

@@ -11,6 +11,8 @@ from benchkit import InputError
 
 from ..helpers import easy_sbm, task
 
+pytestmark = pytest.mark.runs
+
 DATA = easy_sbm()
 OPTIONS = {"seeds": 1, "jobs": 1, "quiet": True, "device": "cpu"}
 

@@ -10,6 +10,8 @@ import benchkit
 
 from ..methods.small import SELF_CONTAINED, blocks, small
 
+pytestmark = pytest.mark.runs
+
 TASKS = [
     {"name": "classification", "train": 0.5, "repeats": 2},
     {"name": "clustering", "repeats": 1, "select_by": "classification"},

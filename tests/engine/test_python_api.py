@@ -13,9 +13,11 @@ import pytest
 import benchkit
 from benchkit import InputError
 
-from .runs import COMMAND
-from .plugin_files import run, write_method, write_suite
 from ..helpers import command, easy_sbm, saved
+from .plugin_files import run, write_method, write_suite
+from .runs import COMMAND
+
+pytestmark = pytest.mark.runs
 
 ROOT = Path(__file__).parents[2]
 SBM = {"name": "sbm", "communities": 3, "size": 40, "degree": 10, "features": 4}

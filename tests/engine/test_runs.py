@@ -11,6 +11,8 @@ from benchkit._workers.pool import most_workers
 
 from .runs import SMALL, numbers, rows, run, write_suite
 
+pytestmark = pytest.mark.runs
+
 
 def test_a_run_writes_its_files_and_a_second_refits_nothing():
     write_suite(["sketch", "random"], ["classification", "clustering", "link-prediction"], seeds=2)

@@ -13,6 +13,8 @@ from benchkit._results.shipped import pack
 from ..helpers import as_if_on_a_gpu, command, edit_rows, remarks, saved
 from ..report.folders import PLUGINS, graph, table, told
 
+pytestmark = pytest.mark.runs
+
 CONTROL = """
 class Idle(Told):
     name, control = "idle", True

@@ -130,6 +130,7 @@ def test_it_conforms_whatever_the_unit_of_the_weights():
     assert np.array_equal(*vectors)
 
 
+@pytest.mark.runs
 def test_it_runs_from_a_suite_and_from_embed():
     arguments = list(summing_script(Path("code"))["arguments"])
     form = "dim: 32, line: '{source} {target} {weight}'"

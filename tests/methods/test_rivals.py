@@ -151,6 +151,7 @@ def test_test_labels_do_not_reach_a_supervised_method():
     assert (with_wrong(split.train) != with_wrong([])).any()
 
 
+@pytest.mark.runs
 def test_tables_mark_supervised_rows_and_other_tasks_skip_them(tmp_path):
     saved(
         "s.yaml",

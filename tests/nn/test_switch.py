@@ -7,6 +7,7 @@ from benchkit._workers.jobs import Settings
 from ..engine.plugin_files import run, scores, write_method, write_suite
 
 
+@pytest.mark.runs
 def test_a_run_without_kernels_fits_again_and_leaves_no_row_stale(monkeypatch):
     top = "import torch; from benchkit.nn._ops import has_kernels"
     write_method("p/asks.py", "has_kernels(torch.ones(1))", top=top)

@@ -9,6 +9,7 @@ import pytest
 from ..helpers import command, saved
 
 
+@pytest.mark.runs
 @pytest.mark.parametrize(
     "arguments", ["method", "method --template layers", "method --template pyg", "task", "dataset"]
 )

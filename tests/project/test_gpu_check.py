@@ -74,6 +74,7 @@ def test_the_pack_has_what_the_project_needs_but_for_the_large_libraries():
     assert not any(name in names for name in ("torch", "numba", "pyarrow"))
 
 
+@pytest.mark.runs
 @pytest.mark.parametrize(
     ("method", "change", "status"),
     [

@@ -48,11 +48,13 @@ def test_the_manuals_suite_is_valid(capsys):
     assert "cells × 3 seeds" in capsys.readouterr().out
 
 
+@pytest.mark.runs
 def test_the_python_pages_example_runs(capsys):
     exec(blocks("docs/python.md", "python")[0], {"__name__": "__main__"})
     assert re.search(r"0 +smoothed +0\.9", capsys.readouterr().out)
 
 
+@pytest.mark.runs
 def test_the_guides_plugins_conform_and_run_together():
     files = [saved(f"p{i}.py", code) for i, code in enumerate(blocks("docs/plugins.md", "python"))]
     for file, name in zip(files, ["sketch", "centroids", "caves"], strict=True):
@@ -64,6 +66,7 @@ def test_the_guides_plugins_conform_and_run_together():
     assert benchkit.run("s.yaml", plugins=files, jobs=1, quiet=True).frame().value.item() < 0.1
 
 
+@pytest.mark.runs
 def test_the_manuals_suite_of_files_runs():
     saved("edges.csv", "\n".join(f"{i},{(i + 2) % 200}" for i in range(200)))
     saved("people.csv", "id,team,floor\n" + "\n".join(f"{i},{i % 2},{i % 7}" for i in range(200)))

@@ -10,6 +10,8 @@ import pytest
 
 from .test_project import ROOT
 
+pytestmark = pytest.mark.runs
+
 NUMBER = re.compile(r"\d+\.\d+")
 
 

@@ -40,6 +40,7 @@ def rows_after_pressing(ask, column):
     return ask("[...document.querySelector('.scores tbody').rows].map(r => r.cells[0].textContent)")
 
 
+@pytest.mark.runs
 def test_it_sorts_fits_a_phone_turns_dark_and_needs_no_other_file(browser, tmp_path):
     scores = [10, 0.5, 9, -1, 0.7, 0.6, 0.8]
     methods = [told(label, score) for label, score in zip(HOSTILE, scores, strict=True)]
@@ -70,6 +71,7 @@ def test_it_sorts_fits_a_phone_turns_dark_and_needs_no_other_file(browser, tmp_p
     assert browser.get_log("browser") == []
 
 
+@pytest.mark.runs
 def test_sorting_puts_the_best_first_and_the_header_stays_in_view(browser):
     names = ["a=0.5", "a=0.25", "a=0.75", *(f"z{i}" for i in range(20))]
     methods = [told(name, 0.5 + i / 100) for i, name in enumerate(names)]
@@ -88,6 +90,7 @@ def test_sorting_puts_the_best_first_and_the_header_stays_in_view(browser):
     assert next(corners) == pytest.approx(next(corners), abs=1)
 
 
+@pytest.mark.runs
 def test_the_leaderboard_filters_by_kind_of_graph(browser):
     benchkit.run(write_base(kinds={"<b>": ["h"]}), out="out", jobs=1, quiet=True, device="cpu")
     ask = on_a_phone(browser, "out/report.html")

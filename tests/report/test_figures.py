@@ -14,6 +14,7 @@ from .folders import graph, run, told
 SWEEP = [told("m", 0.9, 0.8, sweep={"step": [1, 3]}), told("$flat", 0.5)]
 
 
+@pytest.mark.runs
 @pytest.mark.draws
 def test_figures_are_saved_as_svg_and_pdf():
     run(SWEEP, datasets=[graph(), graph("h")], plots=[{"x": "step"}])
@@ -25,6 +26,7 @@ def test_figures_are_saved_as_svg_and_pdf():
     assert "![plot](e-score-by-step.png)" in Path("out/tables.md").read_text()
 
 
+@pytest.mark.runs
 def test_only_changed_figures_are_drawn_again_and_outdated_ones_go(monkeypatch):
     drawn, draw = [], gallery._draw
     monkeypatch.setattr(gallery, "_draw", lambda c, paths: (drawn.append(c), draw(c, paths)))
@@ -67,6 +69,7 @@ def test_the_picture_has_the_principal_components(width):
     assert project(np.zeros((3, width))) == [[0, 0, 0], [0, 0, 0]]
 
 
+@pytest.mark.runs
 def test_the_pictures_classes_are_those_of_its_nodes():
     blocks = graph(size=300, degree=20, mixing=0.02)
     run([{"name": "spectral", "dim": 3}], datasets=[blocks], options={"seeds": 1})

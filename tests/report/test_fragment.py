@@ -9,6 +9,8 @@ import pytest
 from ..helpers import command
 from .folders import HOSTILE, graph, run, told
 
+pytestmark = pytest.mark.runs
+
 
 @pytest.fixture
 def folder():

@@ -9,6 +9,8 @@ from benchkit._report.labels import shortened_apart
 from ..helpers import command
 from .folders import graph, run, table, told
 
+pytestmark = pytest.mark.runs
+
 BeautifulSoup = pytest.importorskip("bs4").BeautifulSoup
 
 

@@ -10,6 +10,8 @@ import benchkit
 from ..helpers import command
 from .folders import HOSTILE, graph, run, table, told
 
+pytestmark = pytest.mark.runs
+
 BeautifulSoup = pytest.importorskip("bs4").BeautifulSoup
 MarkdownIt = pytest.importorskip("markdown_it").MarkdownIt
 

@@ -9,6 +9,8 @@ import benchkit
 
 from ..engine.runs import COMMAND, on_small_disk, run, write_suite
 
+pytestmark = pytest.mark.runs
+
 
 @pytest.mark.parametrize(
     ("fault", "message"),

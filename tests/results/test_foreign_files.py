@@ -9,6 +9,8 @@ import benchkit
 from ..engine.plugin_files import run, write, write_method, write_suite
 from ..helpers import command, edit_rows
 
+pytestmark = pytest.mark.runs
+
 EDGES = "\n".join(f"{i},{(i + step) % 60}" for i in range(60) for step in (1, 2, 3))
 
 

@@ -23,6 +23,8 @@ from ..engine.plugin_files import (
 )
 from ..engine.runs import wait_for
 
+pytestmark = pytest.mark.runs
+
 LOADER = """
 import importlib.util
 spec = importlib.util.spec_from_file_location("loaded", HERE / "by-path.py")

@@ -55,6 +55,7 @@ def set_level(monkeypatch):
     return set_level
 
 
+@pytest.mark.runs
 @pytest.mark.parametrize("place", ["a new folder", "the same", "the same, without the cache"])
 def test_a_change_that_is_not_seen_still_refits_every_seed(place, set_level):
     for name, value in READERS.items():
@@ -69,6 +70,7 @@ def test_a_change_that_is_not_seen_still_refits_every_seed(place, set_level):
     assert not results.frame().stale.any()
 
 
+@pytest.mark.runs
 def test_one_fit_for_each_dataset_confirms_the_rest_and_built_ins_need_none(set_level):
     write_method("p/mine.py", READERS["environment"])
     datasets = [TINY, TINY | {"label": "other", "size": 11}]
@@ -79,6 +81,7 @@ def test_one_fit_for_each_dataset_confirms_the_rest_and_built_ins_need_none(set_
         assert (results.fits, results.checks) == (0, 2)
 
 
+@pytest.mark.runs
 def test_seeds_that_a_run_was_not_asked_for_do_not_come_back_later(set_level, capsys):
     write_method("p/mine.py", READERS["environment"])
     write_suite(["mine"], ["p/mine.py"], seeds=3)
@@ -90,6 +93,7 @@ def test_seeds_that_a_run_was_not_asked_for_do_not_come_back_later(set_level, ca
     assert run().frame().value.tolist() == run(out="out").frame().value.tolist() == [2, 2, 2]
 
 
+@pytest.mark.runs
 def test_a_cached_fit_is_checked_before_a_new_task_gets_it(set_level):
     write_method("p/mine.py", READERS["environment"])
     write_suite(["mine"], ["p/mine.py"], seeds=3, tasks=["clustering"])
@@ -102,6 +106,7 @@ def test_a_cached_fit_is_checked_before_a_new_task_gets_it(set_level):
     assert run().frame().value.tolist() == [2, 2, 2]
 
 
+@pytest.mark.runs
 def test_other_vectors_count_although_the_checked_score_is_the_same(set_level):
     write_method("p/mine.py", READERS["environment"])
     write_plugin("judge/echo.py", ECHO.replace("[0, 0]", "[0, 0] * context.seed"))
@@ -111,6 +116,7 @@ def test_other_vectors_count_although_the_checked_score_is_the_same(set_level):
     assert run(out="out").frame().value.tolist() == [0, 2]
 
 
+@pytest.mark.runs
 def test_a_tasks_unseen_input_scores_again_and_fits_nothing(set_level):
     write_plugin(
         "judge/echo.py", ECHO.replace("embedding.vectors[0, 0]", "int(os.getenv('LEVEL'))")
@@ -122,6 +128,7 @@ def test_a_tasks_unseen_input_scores_again_and_fits_nothing(set_level):
         assert (results.fits, results.frame().value.tolist()) == (0, [2, 2, 2])
 
 
+@pytest.mark.runs
 def test_another_programs_inputs_are_checked_too(set_level):
     program = "for i in range(20): print(i, __import__('os').environ['LEVEL'], file=out)"
     write("code/main.py", f"with open(__import__('sys').argv[2], 'w') as out:\n    {program}")
@@ -141,6 +148,7 @@ def broken_base():
     write("more.yaml", "extends: {suite: s.yaml, results: base}")
 
 
+@pytest.mark.runs
 def test_an_extension_fits_a_base_plugin_whose_code_has_changed(broken_base):
     for fits in (2, 0):
         results = benchkit.run("more.yaml", out="new", jobs=1, quiet=True)
@@ -148,11 +156,13 @@ def test_an_extension_fits_a_base_plugin_whose_code_has_changed(broken_base):
     assert "| regression |" in command("compare base new", 1)
 
 
+@pytest.mark.runs
 def test_the_gate_fails_on_rows_that_were_kept_from_other_code(broken_base):
     command("run more.yaml --out new --keep-valid --jobs 1")
     assert "| other code |" in command("compare base new", 1)
 
 
+@pytest.mark.runs
 def test_shipped_rows_of_other_code_are_neither_passed_nor_failed():
     write("s.yaml", str({"experiments": [SMALL]}))
     run(out="base")

@@ -18,6 +18,8 @@ from ..engine.plugin_files import ECHO, edit, run, scores, write, write_method, 
 from ..engine.runs import shell
 from ..helpers import as_if_on_a_gpu, command
 
+pytestmark = pytest.mark.runs
+
 ROOT = Path(__file__).parents[2]
 FOLDERS = sorted(path.parent.name for path in ROOT.glob("results/*/run.json"))
 

@@ -57,6 +57,7 @@ def test_each_seed_draws_its_own_trials_and_methods_share_an_axis():
         assert sorted(math.floor(math.log10(lr)) for lr in rates["dmc", seed]) == [-4, -3, -2, -1]
 
 
+@pytest.mark.runs
 def test_a_seeds_rows_stay_valid_for_its_own_trials_alone():
     method = "{name: spectral, dim: 2, trials: 2, select: {tau: {log: [0.1, %s]}}}"
     options = {"methods": ["spectral"], "jobs": 1, "quiet": True}
@@ -104,6 +105,7 @@ def test_bad_searches(method, message):
         load_suite(suite(method), Registry())
 
 
+@pytest.mark.runs
 def test_a_search_chooses_by_validation_and_scores_as_a_fixed_fit_does():
     method = "{name: spectral, trials: 4, select: {dim: {uniform: [1, 12]}}}"
     options = {"methods": ["spectral"], "jobs": 2, "quiet": True, "seeds": 1}

@@ -18,6 +18,7 @@ def test_classes_apart_score_high_and_noise_does_not():
     assert mean_score(chosen, data, Embedding(np.ones((240, 1)))) == 0
 
 
+@pytest.mark.runs
 @pytest.mark.draws
 def test_a_run_draws_the_pictures():
     saved(

@@ -95,6 +95,7 @@ def test_an_answer_that_is_no_option_is_named(data, line):
         scored(data, by_topic(data), answers=saved("a.csv", answered(data) + f"\n{line}"))
 
 
+@pytest.mark.runs
 def test_a_run_exports_the_questions(data):
     saved(
         "s.yaml",

@@ -3,7 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from ..helpers import saved
+
+pytestmark = pytest.mark.runs
 
 
 def test_a_plugins_author_gets_time_and_scores(monkeypatch):

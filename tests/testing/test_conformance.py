@@ -35,6 +35,7 @@ def test_datasets_with_files_conform(real_data):
     assert "passed  loads" in command("check file --set path=g.txt")
 
 
+@pytest.mark.runs
 @pytest.mark.parametrize(("file", "name"), [("pyg_gae.py", "pyg-gae"), ("dgl_sage.py", "dgl-sage")])
 def test_the_examples_conform_and_run_in_a_suite(file, name):
     pytest.importorskip("dgl" if "dgl" in name else "torch_geometric")

@@ -19,6 +19,8 @@ from benchkit._workers.gpus import Gpu
 from ..engine import plugin_files
 from ..engine.runs import COMMAND, gone, numbers, rows, run, wait_for, write_suite
 
+pytestmark = pytest.mark.runs
+
 distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
 remote = pytest.importorskip("benchkit._workers.cluster.remote")
 

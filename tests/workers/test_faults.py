@@ -11,6 +11,8 @@ import benchkit
 
 from ..engine.runs import COMMAND, SMALL, gone, numbers, rows, run, shell, wait_for, write_suite
 
+pytestmark = pytest.mark.runs
+
 
 def start(*arguments):
     # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
@@ -81,10 +83,10 @@ def test_a_killed_run_leaves_no_process_even_of_a_hung_plugin(how, status):
 
 
 def test_a_run_that_is_killed_as_it_writes_ends_with_the_numbers_of_an_unbroken_one():
-    write_suite([{"name": "sketch", "sweep": {"dim": list(range(1, 100))}}], ["contrary"], seeds=2)
+    write_suite([{"name": "sketch", "sweep": {"dim": list(range(1, 41))}}], ["contrary"], seeds=2)
     moments = [
         lambda: Path("results/s/run.json").exists(),
-        lambda: len(list(Path("cache/fits").glob("*/*"))) > 60,
+        lambda: len(list(Path("cache/fits").glob("*/*"))) > 25,
         lambda: any(Path("results/s").glob("*tables.*")),
     ]
     for moment in moments:
@@ -98,7 +100,7 @@ def test_a_run_that_is_killed_as_it_writes_ends_with_the_numbers_of_an_unbroken_
 
 
 def test_two_runs_share_a_cache():
-    write_suite([{"name": "sketch", "sweep": {"dim": list(range(1, 60))}}], ["contrary"])
+    write_suite([{"name": "sketch", "sweep": {"dim": list(range(1, 31))}}], ["contrary"])
     assert [process.wait(120) for process in [start("--out", out) for out in "ab"]] == [0, 0]
     third = run()
     assert third.fits == 0

@@ -77,6 +77,7 @@ def test_check_tries_methods_and_tasks_on_a_gpu(machine):
         assert not any("works on" in finding.check for finding in check(plugin, "cpu"))
 
 
+@pytest.mark.runs
 def test_a_gpu_in_exclusive_mode_gets_one_job(machine, monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 32)
     machine["modes"] = machine["modes"].replace("Default", "Exclusive_Process", 1)
@@ -155,6 +156,7 @@ def test_slots_share_their_workers_and_only_those_on_the_gpu_count_against_it():
     assert [idle.take(("fit", "A")), idle.take(("fit", "A"))] == [workers["A"], None]
 
 
+@pytest.mark.runs
 @pytest.mark.skipif(torch.cuda.is_available(), reason="its GPUs are stand-ins")
 def test_a_worker_sees_its_own_gpu_alone_and_is_used_again_by_any_slot(machine, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
@@ -172,6 +174,7 @@ def test_a_worker_sees_its_own_gpu_alone_and_is_used_again_by_any_slot(machine, 
     assert len({log["pid"] for log in logs}) <= 2
 
 
+@pytest.mark.runs
 @pytest.mark.cold
 def test_training_in_plain_torch_does_not_import_its_compiler(portable):
     def trained(graph, context):

@@ -9,6 +9,8 @@ import pytest
 
 from ..engine.plugin_files import ECHO, run, scores, write, write_method, write_plugin, write_suite
 
+pytestmark = pytest.mark.runs
+
 
 def test_each_plugin_has_its_own_local_modules(monkeypatch):
     for name, number in {"a": 1, "b": 2}.items():
