@@ -107,7 +107,8 @@ def test_links_are_split_and_scored_as_by_ogb(name, metric, theirs):
 @pytest.mark.parametrize("split", ["given", "time"])
 def test_both_link_tasks_take_repeats_and_a_probe(name, split):
     written("ogbl-collab")
-    data, chosen = load("ogbl-collab"), task(name, split=split, scorer="hadamard")
+    data = load("ogbl-collab")
+    chosen = task(name, split=split, scorer="hadamard", validation=0.1, test=0.15)
     problem = chosen.prepare(data.largest_component(), 0)
     (score,) = chosen.score(problem, Embedding(data.graph.features), Context())
     assert all(0 <= value <= 1 for value in score.test.values())

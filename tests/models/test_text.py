@@ -131,5 +131,5 @@ def test_a_damaged_step_is_computed_again_and_steps_are_pruned():
     (path,) = Path("cache").rglob("*.npz")
     path.write_bytes(path.read_bytes().replace(np.ones(1).tobytes(), bytes(8), 1))
     assert cached("key", lambda: {"x": np.ones(5)})["x"].sum() == 5
-    command("cache prune --max-size 0")
+    command("cache prune --max-size 0MB")
     assert not path.exists()
