@@ -27,6 +27,5 @@ def test_minibatches(name, plugin, load, context, note):
         figures[f"{side} seconds"] = time.monotonic() - start
         scores = task.score(problem, embedding, context)
         figures[f"{side} accuracy"] = np.mean([score.test["accuracy"] for score in scores])
-    print(name, figures)
     note(figures)
     assert figures["batch accuracy"] > figures["whole accuracy"] - 0.015
