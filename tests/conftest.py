@@ -93,18 +93,26 @@ def portable(monkeypatch):
 @pytest.fixture
 def interpreted(monkeypatch):
     """Send CPU tensors through the GPU's kernels, in Triton's interpreter."""
+    monkeypatch.setenv("BENCHKIT_KERNELS", "gpu")
     monkeypatch.setattr(_ops, "has_kernels", lambda x: False)
     monkeypatch.setattr(_ops, "_triton_works", lambda device: device.type == "cpu")
 
 
-WAYS = ["compiled", "threads", "portable", pytest.param("cuda", marks=pytest.mark.gpu)]
+WAYS = [
+    "compiled",
+    "threads",
+    "portable",
+    *(pytest.param(way, marks=pytest.mark.gpu) for way in ("cuda", "cuda kernels")),
+]
 
 
 @pytest.fixture(params=["interpreted"] if os.environ.get("TRITON_INTERPRET") else WAYS)
-def device(request):
+def device(request, monkeypatch):
     """Each way in which an operation can be computed."""
     if request.param in ("portable", "interpreted"):
         request.getfixturevalue(request.param)
     if request.param == "threads":
         torch.set_num_threads(2)
-    return "cuda" if request.param == "cuda" else "cpu"
+    if request.param == "cuda kernels":
+        monkeypatch.setenv("BENCHKIT_KERNELS", "gpu")
+    return "cuda" if request.param.startswith("cuda") else "cpu"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from .._plugins.registry import Registry
 from .._plugins.usage.snapshot import Snapshot
@@ -28,7 +28,7 @@ from .._workers.jobs import Settings
 from .._workers.parent import Launch, Limits, WarmParent, warm_parent
 from .._workers.pool import DebugPool, LocalPool, Pool, most_workers, usual_workers
 from .._workers.slots import ThisProcess, WorkerSlot
-from ..nn._switch import SWITCH, kernels_wanted
+from ..nn._switch import SWITCH, gpu_kernels_wanted, kernels_wanted, switch_value
 from .job import WORKERS_MODULES, run_job
 from .plan import Plan
 from .preparer import Preparer
@@ -79,7 +79,7 @@ class Options:
         memory = self.memory_limit
         if (size := None if memory is None else parse_size(str(memory), "the memory limit")) == 0:
             raise InputError("the memory limit must be above 0")
-        switch = {SWITCH: str(int(kernels_wanted()))}  # a cluster has its own environment
+        switch = {SWITCH: switch_value()}  # a cluster has its own environment
         return Launch(Limits(self.timeout, size), self.threads, switch, preload=WORKERS_MODULES)
 
 
@@ -154,7 +154,7 @@ def execute(
         slot = ThisProcess("cpu", options.threads) if options.debug else WorkerSlot(parent)
         running.callback(slot.close)
         pool = running.enter_context(closing(_pool(options, parent, wanted, keys, progress)))
-        settings = Settings(pool.device, options.threads, None if kernels_wanted() else False)
+        settings = Settings(pool.device, options.threads, _kernels_on(pool.device))
         plan = Plan(places, keys, settings, Preparer(slot, keys))
         engine = Scheduler(pool, Cache(reuse, not options.debug), keys.snapshot, settings)
         renewal = Renewal(whole, plan, engine, keys, progress, reuse, options.keep_valid)
@@ -180,6 +180,12 @@ def execute(
 def check_count(name: str, count: int | None) -> None:
     if count is not None and count < 1:
         raise InputError(f"{name} must be at least 1, not {count}")
+
+
+def _kernels_on(device: str) -> Literal[False, "gpu"] | None:
+    if device == "cuda" and gpu_kernels_wanted():
+        return "gpu"
+    return None if kernels_wanted() else False
 
 
 def _pool(

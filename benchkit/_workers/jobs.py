@@ -32,8 +32,8 @@ class Settings:
     device: str
     """The type, cpu or cuda: which GPU a job gets changes no key."""
     threads: int
-    kernels: Literal[False] | None = None
-    """False if they are switched off. Unset otherwise, which leaves it out of the keys."""
+    kernels: Literal[False, "gpu"] | None = None
+    """False if they are off, and `gpu` if a GPU's are on. Unset by default, and then in no key."""
 
 
 @dataclass(frozen=True)

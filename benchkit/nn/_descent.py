@@ -10,7 +10,7 @@ from ._adam import Adam
 from ._network import Objective, Replayable
 from ._ops import copy_if
 from ._replay import Replay
-from ._switch import kernels_wanted
+from ._switch import gpu_kernels_wanted
 
 _NEWEST = 0.1  # its share in a running mean
 
@@ -39,7 +39,7 @@ class Descent:
         self._schedule, self._epoch = schedule, 0
         device = next(model.parameters()).device
         marked = all(isinstance(part, Replayable) for part in (loss, validation) if part)
-        replays = marked and not others and device.type == "cuda" and kernels_wanted()
+        replays = marked and not others and device.type == "cuda" and gpu_kernels_wanted()
         self._replay = Replay(device) if replays else None
         self._optimizer = Adam(model, lr, weight_decay)
         self._others = [(other, Adam(other.module, other.lr, 0)) for other in others]

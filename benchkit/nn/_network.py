@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 class Replayable:
     """Marks a loss whose every call does the same operations on tensors of the same shapes.
 
-    A GPU then records one training step and replays it, without calling the loss again. So it may
-    draw from torch's generator on the device, but not from NumPy's, and may not count epochs or
-    read a tensor's value. A `validation` needs the mark too.
+    With BENCHKIT_KERNELS=gpu, a GPU then records one training step and replays it, without calling
+    the loss again. So it may draw from torch's generator on the device, but not from NumPy's, and
+    may not count epochs or read a tensor's value. A `validation` needs the mark too.
     """
 
     loss: Callable[[], "Tensor"]

@@ -12,7 +12,7 @@ from torch import Tensor
 from .._util.errors import describe
 from ._compiling import compiling
 from ._cpu import rows
-from ._switch import kernels_wanted
+from ._switch import gpu_kernels_wanted, kernels_wanted
 
 _AMPERE = 8, 0  # the oldest GPUs that Triton supports
 _WIDEST = 2048
@@ -25,7 +25,7 @@ def has_kernels(x: Tensor) -> bool:
 
 def has_gpu_kernels(*tensors: Tensor) -> bool:
     """A kernel holds whole rows of a matrix, so they must not be too long."""
-    if not kernels_wanted() or not all(_triton_works(x.device) for x in tensors):
+    if not gpu_kernels_wanted() or not all(_triton_works(x.device) for x in tensors):
         return False
     narrow = all(x.shape[1] <= _WIDEST for x in tensors if x.ndim == 2)
     return narrow and all(x.dtype == torch.float32 and x.numel() for x in tensors)
@@ -50,7 +50,7 @@ def _triton_works(device: torch.device) -> bool:
 
 def permutation(count: int, device: torch.device) -> Tensor:
     """Drawn from torch's generator."""
-    if count <= _MOST_RANKED and count and kernels_wanted() and _triton_works(device):
+    if count <= _MOST_RANKED and count and gpu_kernels_wanted() and _triton_works(device):
         from ._gpu import shuffle
 
         return shuffle.permutation(count, device)

@@ -68,7 +68,8 @@ def check(stages: Sequence[str], device: str, seconds: float, archive: Path) -> 
                 deadline = start + (end - start) * SHARES.get(stage, left) / left
                 outcomes[stage] = "interrupted"
                 commands = commands_of(stage, device, logs)
-                outcomes[stage] = _run(commands, environment, logs / f"{stage}.txt", deadline)
+                own = environment | ({"BENCHKIT_KERNELS": "gpu"} if stage == "epochs" else {})
+                outcomes[stage] = _run(commands, own, logs / f"{stage}.txt", deadline)
                 lines.append(f"{stage} took {time.monotonic() - start:.0f} s.")
                 if outcomes["machine"] != "passed":
                     break

@@ -163,7 +163,7 @@ def test_the_gpus_kernels_where_each_program_takes_many_tiles(name, monkeypatch)
     chosen = method(name, dim=64, **{"clusters": 32, "beta": 10} if name == "gic" else {})
     network = chosen.network(graph, Context(device="cuda"))
     found = []
-    for switch in "10":
+    for switch in ("gpu", "0"):
         monkeypatch.setenv("BENCHKIT_KERNELS", switch)
         torch.manual_seed(1)
         loss = network.loss()

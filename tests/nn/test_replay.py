@@ -24,6 +24,11 @@ MARKED = [n for n, cls in METHODS.items() if issubclass(cls, nn.Trained) and n n
 CHANGES = {"bgrl": {"annealed": False}, "grace": {"sample": 20}}
 
 
+@pytest.fixture(autouse=True)
+def asked_for(isolated, monkeypatch):
+    monkeypatch.setenv("BENCHKIT_KERNELS", "gpu")
+
+
 def network_of(name, device, **changes):
     graph = blocks()
     context = Context(device=device, labels=labels_of(graph))
@@ -116,7 +121,7 @@ def test_a_replay_follows_the_schedule_without_calling_the_loss():
 @pytest.mark.parametrize("reason", ["loss", "validation", "others", "switch"])
 def test_a_step_that_cannot_be_replayed_is_called_in_each_epoch(reason, monkeypatch):
     line, other = Line(), Line()
-    monkeypatch.setenv("BENCHKIT_KERNELS", "0" if reason == "switch" else "1")
+    monkeypatch.setenv("BENCHKIT_KERNELS", "1" if reason == "switch" else "gpu")
     line.train(
         line.loss if reason == "loss" else nn.Replayable(line.loss),
         validation=other.loss if reason == "validation" else None,

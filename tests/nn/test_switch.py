@@ -18,7 +18,7 @@ def test_a_run_without_kernels_fits_again_and_leaves_no_row_stale(monkeypatch):
     assert (scores(kept)["asks"], kept.frame().stale.any()) == (1, False)
     assert scores(run(out="out"))["asks"] == 0
     monkeypatch.setenv("BENCHKIT_KERNELS", "off")
-    with pytest.raises(InputError, match="BENCHKIT_KERNELS must be 0 or 1, not 'off'"):
+    with pytest.raises(InputError, match="BENCHKIT_KERNELS must be 0, 1 or gpu, not 'off'"):
         run()
 
 

@@ -73,7 +73,7 @@ def name_of(breakage):
         return None if "._" in breakage.old_value[0].canonical_path else breakage.obj.name
     changed = breakage.old_value if isinstance(breakage.old_value, griffe.Parameter) else None
     name = (changed or breakage.obj).name
-    return None if re.match(r"_[^_]|__init_subclass__", name) else name
+    return None if re.match(r"_[^_]|__init_subclass__|__reduce__", name) else name
 
 
 def unannounced(changes, changelog=None):
