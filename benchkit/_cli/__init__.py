@@ -1,5 +1,8 @@
 """The command line: thin commands, each importing its work only when it runs."""
 
+import io
+import sys
+
 import typer
 
 from . import graphs, plugins, ranking, results, suites
@@ -10,6 +13,14 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def _escape_what_the_terminal_cannot_show() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 app.command("run")(suites.run)
 app.command("rank")(ranking.rank)
 app.command("fetch")(suites.fetch)

@@ -113,3 +113,9 @@ def test_list_finds_files_and_entry_points_and_survives_broken_ones():
     clash = shell("list", "--plugin", "toys.py", PYTHONPATH="site")
     assert clash.returncode == 2
     assert "the method 'sketch': installed and toys.py" in clash.stderr
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped():
+    Path("e.csv").write_text("source,target\nZoë,Ann\n", "utf-8")
+    done = shell("inspect", "e.csv", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert (done.returncode, "Zo\\xeb" in done.stdout) == (0, True)
