@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 import benchkit
@@ -66,10 +67,10 @@ class BGRL(TwoViews):
         predictor = Sequential(Linear(dim, wide), nn.PReLU(), Linear(wide, dim))
         twins = torch.arange(graph.num_nodes, device=device).expand(2, -1)
         model = ModuleDict({"encoder": encoder, "predictor": predictor}).to(device)
-        steps = torch.zeros((), dtype=torch.int64, device="cpu")
+        steps = np.zeros(1, np.int64)
         if self.batch:  # both must last to the next sample
             model["target"] = target
-            model.register_buffer("steps", steps)
+            model.register_buffer("steps", torch.from_numpy(steps))
 
         def follow(epoch: int) -> None:
             pull = (1 - self.momentum) * (cosine(epoch / self.epochs) if self.annealed else 1)
@@ -82,9 +83,9 @@ class BGRL(TwoViews):
             return nn.pair_scores(q, normalize(y), twins) * squares.rsqrt()
 
         def loss() -> torch.Tensor:
-            if epoch := int(steps):
+            if epoch := int(steps[0]):
                 follow(epoch - 1)  # the step that has just been taken
-            steps.add_(1)
+            steps[0] += 1
             views = list(self.views(x, adjacency))
             q1, q2 = (predictor(encoder(*view)) for view in views)
             y1, y2 = (target(*view) for view in views)
