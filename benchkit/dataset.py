@@ -182,16 +182,15 @@ class Data:
 
         if edges := self.edges:
             rows = kept[edges.pairs].all(axis=1)
-            columns = (
+            weights, times, parts = (
                 c if c is None else c[rows] for c in (edges.weights, edges.times, edges.parts)
             )
-            weights, times, parts = columns
             negatives = edges.negatives and Negatives(
                 inside(edges.negatives.validation),
                 inside(edges.negatives.test),
                 edges.negatives.hits,
             )
-            edges = EdgeTable(inside(edges.pairs), weights, times, parts, negatives)
+            edges = EdgeTable(new_index[edges.pairs[rows]], weights, times, parts, negatives)
         return Data(
             graph.subgraph(np.flatnonzero(kept)),
             None if self.labels is None else self.labels[kept],

@@ -82,9 +82,9 @@ def _by_transformer(
 ) -> tuple[TextEncoding, np.ndarray]:
     model = _transformer(name)
     # A name may come to mean another model.
-    weights = {key: value.float().numpy() for key, value in model.state_dict().items()}
+    weights = digest({key: value.float().numpy() for key, value in model.state_dict().items()})
     settings = [repr(module) for module in model], model.max_seq_length, model.prompts
-    if wanted and wanted.weights != digest(weights):
+    if wanted and wanted.weights != weights:
         raise InputError(f"{name} is no longer the text model that this was fitted with")
 
     def encoded() -> dict[str, np.ndarray]:
@@ -92,9 +92,9 @@ def _by_transformer(
         vectors[[not row.strip() for row in rows]] = 0
         return {"vectors": vectors.astype(np.float32)}
 
-    key = [name, digest(weights), settings, version("transformers"), rows, Path(__file__)]
+    key = [name, weights, settings, version("transformers"), rows, Path(__file__)]
     vectors = cached(key, encoded)["vectors"]
-    return TextEncoding(name, vectors.shape[1], weights=digest(weights)), vectors
+    return TextEncoding(name, vectors.shape[1], weights=weights), vectors
 
 
 def _transformer(name: str) -> Any:

@@ -5,11 +5,9 @@ Entries appear whole or not at all, so any number of runs may share the folder, 
 """
 
 import gzip
-import io
 import math
 import os
 import time
-import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -148,14 +146,11 @@ def _write_fit(path: Path, fit: Fit) -> None:
 
 
 def _read_fit(path: Path) -> Fit:
-    def array(name: str) -> np.ndarray:
-        # Read whole, since only then is its checksum tested.
-        return np.load(io.BytesIO(saved.read(f"{name}.npy")), allow_pickle=False)
+    arrays = steps.arrays_in(path)
 
     def part(name: str) -> Embedding:
-        return Embedding(array(f"{name} vectors"), list(array(f"{name} communities")))
+        return Embedding(arrays[f"{name} vectors"], list(arrays[f"{name} communities"]))
 
-    with zipfile.ZipFile(path) as saved:
-        index = _INDEX.validate_json(gzip.decompress(array("index").tobytes()))
-        answers = {n: [part(f"{n} {i}") for i in range(k)] for n, k in index.counts.items()}
+    index = _INDEX.validate_json(gzip.decompress(arrays["index"].tobytes()))
+    answers = {n: [part(f"{n} {i}") for i in range(k)] for n, k in index.counts.items()}
     return Fit(index.abilities, answers, index.notes, index.usage, index.origin)

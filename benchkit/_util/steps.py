@@ -22,6 +22,15 @@ def cache_root() -> Path:
     return Path(given or platformdirs.user_cache_dir("benchkit")).expanduser()
 
 
+def arrays_in(path: Path) -> dict[str, np.ndarray]:
+    """Of an .npz file. Each is read whole, since only then is its checksum tested."""
+    with zipfile.ZipFile(path) as saved:
+        return {
+            name.removesuffix(".npy"): np.load(io.BytesIO(saved.read(name)), allow_pickle=False)
+            for name in saved.namelist()
+        }
+
+
 def cached(key: Any, compute: Callable[[], Mapping[str, np.ndarray]]) -> Mapping[str, np.ndarray]:
     """The arrays that `compute` gives, kept in benchkit's cache for the next time.
 
@@ -30,9 +39,8 @@ def cached(key: Any, compute: Callable[[], Mapping[str, np.ndarray]]) -> Mapping
     """
     name = digest(key)
     path = cache_root() / FOLDER / name[:2] / f"{name}.npz"
-    # Damage can make a parser raise nearly anything. Read whole, each array's checksum is tested.
-    with suppress(Exception), zipfile.ZipFile(path) as saved:
-        arrays = {Path(n).stem: np.load(io.BytesIO(saved.read(n))) for n in saved.namelist()}
+    with suppress(Exception):  # damage can make a parser raise nearly anything
+        arrays = arrays_in(path)
         with suppress(OSError):  # for `prune`; the entry may be another user's
             os.utime(path)
         return arrays
