@@ -63,7 +63,8 @@ class MaskGAE(nn.Trained):
         convs = ModuleList(nn.GCNConv(a, b, bias=False) for a, b in widths)
         norms = ModuleList(BatchNorm(width) for _, width in widths)
         drop, wide = Dropout(self.decoder_dropout), self.decoder
-        of_pairs = Sequential(drop, nn.Linear(last, wide), ReLU(), nn.Linear(wide, 1))
+        first, second = nn.Linear(last, wide), nn.Linear(wide, 1)
+        of_pairs = Sequential(drop, first, ReLU(), second)
         of_nodes = Sequential(nn.Linear(last, wide), drop, ReLU(), nn.Linear(wide, 1), ReLU())
         model = ModuleDict({"convs": convs, "norms": norms, "pairs": of_pairs, "nodes": of_nodes})
 
@@ -75,19 +76,21 @@ class MaskGAE(nn.Trained):
                 )
             return found[1:]
 
+        def decoded(z: torch.Tensor, pairs: torch.Tensor) -> torch.Tensor:
+            """`of_pairs`, by the quicker dropout, and with its one output as a vector."""
+            products = z.index_select(0, pairs[0]) * z.index_select(0, pairs[1])
+            inner = first(nn.dropout(products, self.decoder_dropout, model.training)).relu()
+            return inner @ second.weight[0] + second.bias
+
         def loss() -> torch.Tensor:
-            masked = torch.randperm(len(reverses), device=device)[
-                : round(self.mask * len(reverses))
-            ]
+            count = round(self.mask * len(reverses))
+            masked = torch.randperm(len(reverses), device=device)[:count]
             hidden = torch.zeros(len(reverses), device=device).index_fill_(0, masked, 1)
-            z = layers(adjacency.with_values(adjacency.values * (1 - hidden * hidden[reverses])))[
-                -1
-            ]
-            real = edges[:, masked[:_MOST_DECODED]]
-            real, fake = (
-                of_pairs(z.index_select(0, first) * z.index_select(0, second))
-                for first, second in (real, nn.random_pairs(n, real.shape[1], device))
-            )
+            seen = adjacency.with_values(adjacency.values * (1 - hidden * hidden[reverses]))
+            z = layers(seen)[-1]
+            pairs = edges[:, masked[:_MOST_DECODED]]
+            others = nn.random_pairs(n, pairs.shape[1], device)
+            real, fake = decoded(z, pairs), decoded(z, others)
             degrees = torch.zeros(n, device=device).index_add_(0, edges[1], hidden)
             of_edges = (softplus(-real) + softplus(fake)).sum() / max(len(real), 1)
             return of_edges + self.alpha * (of_nodes(z)[:, 0] - degrees).square().mean()

@@ -1,6 +1,6 @@
 """Where held-out edges stand among all of a node's candidates, a few nodes at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,6 @@ from ._neighbourhoods import RowScorer
 _TOP = 10
 _SCORES_AT_ONCE = 2**21
 _FEWEST_ROWS = 16  # since each chunk reads all the vectors
-_MOST_COUNTED = 12  # held-out edges of a node; for more, sorting its row is quicker
 _GAINS = np.append(0, 1 / np.log2(np.arange(_TOP) + 2)).cumsum()  # of the first so many places
 
 
@@ -34,6 +33,13 @@ def candidate_scores(
     scorer: RowScorer, nodes: np.ndarray, barred: sp.csr_array, candidates: np.ndarray
 ) -> Iterator[np.ndarray]:
     """For each of the nodes, its score for every node, or −∞ if that is no candidate."""
+    for _, scores in _in_chunks(scorer, nodes, barred, candidates):
+        yield from scores
+
+
+def _in_chunks(
+    scorer: RowScorer, nodes: np.ndarray, barred: sp.csr_array, candidates: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
     together = max(_FEWEST_ROWS, _SCORES_AT_ONCE // len(candidates))
     others = np.flatnonzero(~candidates)
     for start in range(0, len(nodes), together):
@@ -42,7 +48,7 @@ def candidate_scores(
         scores = np.require(scorer(nodes[chunk]), np.float32, ["C", "W"])
         scores[:, others] = scores[barred[chunk].nonzero()] = -np.inf
         scores[np.arange(len(scores)), nodes[chunk]] = -np.inf
-        yield from scores
+        yield chunk, scores
 
 
 def first_places(row: np.ndarray, count: int) -> np.ndarray:
@@ -57,12 +63,12 @@ def by_node(
     scorer: RowScorer, queries: Queries, candidates: np.ndarray
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """For each metric, a sum for each node, and how many things that is over."""
-    wanted, counts = queries.wanted, []
-    sizes, starts = np.diff(wanted.indptr), wanted.indptr[:-1]
-    rows = candidate_scores(scorer, queries.nodes, queries.barred, candidates)
-    for row, targets in zip(rows, np.split(wanted.indices, starts[1:]), strict=True):
-        own = np.sort(row[targets])
-        counts.append([*_standing_in_row(own, row), *_standing(own, own)])
+    from ._counting import standings
+
+    sizes, starts, counts = np.diff(queries.wanted.indptr), queries.wanted.indptr[:-1], []
+    for chunk, scores in _in_chunks(scorer, queries.nodes, queries.barred, candidates):
+        wanted = queries.wanted[chunk]
+        counts.append(standings(scores, wanted.indptr.astype(int), wanted.indices.astype(int)))
     above, level, own_above, own_level = np.hstack(counts)
 
     ranks = 1 + (above - own_above) + (level - own_level) / 2
@@ -98,17 +104,3 @@ def by_chance(queries: Queries, candidates: np.ndarray) -> dict[str, tuple[np.nd
             np.ones(len(sizes)),
         ),
     }
-
-
-def _standing_in_row(values: np.ndarray, row: np.ndarray) -> Sequence[np.ndarray]:
-    if len(values) <= _MOST_COUNTED:
-        counts = [(np.count_nonzero(row > v), np.count_nonzero(row == v)) for v in values]
-        return list(np.transpose(counts))
-    rivals = row.compress(row >= values[0])  # several times as fast as a mask's index
-    return _standing(values, np.sort(rivals))
-
-
-def _standing(values: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, how many of `ordered` are higher, and how many equal."""
-    after = ordered.searchsorted(values, "right")
-    return len(ordered) - after, after - ordered.searchsorted(values)

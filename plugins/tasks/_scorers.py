@@ -13,7 +13,7 @@ Scorer = Literal["cosine", "inner", "hadamard"]
 _PROBE_EDGES = 10_000
 _PROBE_C = 16.0
 _MOST_CONVERTED = 2**24  # values that are kept in double precision, and not converted each time
-_TARGETS_AT_ONCE = 2**12
+_TARGETS_AT_ONCE = 2**9
 
 
 def probe_edges(scorer: Scorer) -> int:

@@ -5,6 +5,7 @@ from sklearn.metrics import ndcg_score
 
 from benchkit import Context, Data, EdgeTable, Embedding, Graph
 from benchkit_plugins.tasks import _ranks
+from benchkit_plugins.tasks._counting import standings
 from benchkit_plugins.tasks._neighbourhoods import REFERENCES
 
 from ..helpers import easy_sbm, random_graph, task, two_mode
@@ -125,3 +126,13 @@ def test_a_reply_is_offered_only_where_it_was_ranked(split, offered):
     rank = task("link-ranking", split=split)
     found = {node: own for node, own, _ in rank.suggest(messages(), "popularity", 9, Context())}
     assert (8 in found[9]) == offered
+
+
+@pytest.mark.parametrize("count", [1, 5, 48, 49, 200])
+def test_standings_are_counted_alike_for_few_edges_and_for_many(count):
+    rng = np.random.default_rng(count)
+    row, targets = rng.integers(40, size=300).astype("f"), rng.permutation(300)[:count]
+    row[np.setdiff1d(range(30), targets)] = -np.inf
+    own = np.sort(row[targets])[:, None]
+    wanted = [each.sum(1) for x in (row, own.T) for each in (x > own, x == own)]
+    np.testing.assert_array_equal(standings(row[None], np.array([0, count]), targets), wanted)
