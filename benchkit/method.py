@@ -128,6 +128,9 @@ class Method(Plugin):
     needs_features: ClassVar[bool] = False
     """If so, a graph without features arrives with its adjacency's truncated SVD as features."""
 
+    accepts_features: ClassVar[bool] = False
+    """If so, it uses features where a graph has some, and gets no SVD where it has none."""
+
     needs_labels: ClassVar[bool] = False
     """If so, it is fitted once for each split, and `context.labels` has that split's."""
 

@@ -28,6 +28,7 @@ from ..io._vectors import check_output, companions_of, write_vectors
 from ..method import Context, Method
 from .encodings import as_recipes, check_read_alike, reading_notes
 from .from_results import graph_of, method_of, open_ranking
+from .ranking import lineup
 from .recommendation import choose
 from .source import Source, open_graph, told
 
@@ -73,11 +74,11 @@ def embed(
         if (how := place.task_params.get("vectors", "given")) != "given":
             say(f"note: {place.title} has its score with `vectors: {how}`; these are as given")
         inputs += stored_files(results)
-    elif graph and method and not dataset:
-        cls, values = registry.find("method", method), {}
+    elif graph and not dataset:
+        cls, values = registry.find("method", method or lineup()["for_embed"]), {}
         source = told(open_graph(graph, reading, registry), say)
     else:
-        raise InputError("give either GRAPH, its options and --method, or else --from")
+        raise InputError("give either GRAPH and its options, or else --from")
     subject = announced(cls, values | parse_settings(cls, settings), say)
     return _write(source, subject, out, save_model, context, inputs, say)
 

@@ -96,7 +96,7 @@ def embed(
     out: Annotated[Path, Option(metavar="FILE", help=".csv, .npy, .parquet, or word2vec .txt.")],
     graph: Annotated[str | None, _GRAPH] = None,
     method: Annotated[
-        str | None, Option(metavar="NAME", help="Default with --from: the winner.")
+        str | None, Option(metavar="NAME", help="Default: blend, or with --from the winner.")
     ] = None,
     settings: Settings = None,
     results: Annotated[

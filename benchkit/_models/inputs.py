@@ -28,7 +28,7 @@ class Adaptation:
     scaled: bool
     """Whether the method gets the weights in that unit."""
     num_features: int | None = None
-    """Of the graph's own, if the method needs them."""
+    """Of the graph's own, if the method uses them."""
     basis: np.ndarray | None = None
     """The right singular vectors, if an SVD stands in for the features."""
     basis_graph: str | None = None
@@ -40,7 +40,7 @@ class Adaptation:
         if self.directed and not graph.directed:
             raise Skip(f"{method.name} was fitted on a directed graph, and this one is undirected")
         graph = graph if self.directed else _undirected(graph)
-        if self.text and method.needs_features and not graph.texts:
+        if self.text and self.num_features and not graph.texts:
             raise Skip(f"{method.name} was fitted on nodes with texts, and these have none")
         graph = with_text_encoded(graph, self.text)
         self._check_features(method, graph)
@@ -70,7 +70,7 @@ class Adaptation:
             )
         if self.num_features not in (None, width):
             raise Skip(
-                f"{method.name} was fitted on {self.num_features} features a node, "
+                f"{method.name} was fitted on {self.num_features or 'no'} features a node, "
                 f"and this graph has {width or 'none'}"
             )
 
@@ -91,8 +91,9 @@ def adapt(method: Method, graph: Graph) -> Adapted:
     adaptation = Adaptation(graph.num_nodes, bool(graph.directed), unit, method.scale_weights)
     if graph.texts:
         adaptation = replace(adaptation, text=graph.texts.encoding)
-    if method.needs_features and graph.features is not None:
-        adaptation = replace(adaptation, num_features=int(graph.features.shape[1]))
+    width = 0 if graph.features is None else int(graph.features.shape[1])
+    if method.accepts_features or (method.needs_features and graph.features is not None):
+        adaptation = replace(adaptation, num_features=width)
     elif method.needs_features:
         basis = right_singular_vectors(_in_units(graph, unit))
         adaptation = replace(adaptation, basis=basis, basis_graph=_structure(graph))

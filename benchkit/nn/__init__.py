@@ -15,6 +15,7 @@ from ._trained import Trained
 if TYPE_CHECKING:
     from ._convolutions import GATConv, GCNConv, SAGEConv, Stack
     from ._cuts import Cuts
+    from ._dense import gram, matmul
     from ._dropout import drop_edges, drop_features, dropout
     from ._encoders import GCN, Lookup
     from ._info_nce import info_nce
@@ -49,8 +50,10 @@ __all__ = [
     "drop_edges",
     "drop_features",
     "dropout",
+    "gram",
     "gumbel_softmax",
     "info_nce",
+    "matmul",
     "normalized_adjacency",
     "own_centres",
     "pair_scores",
@@ -68,6 +71,7 @@ __all__ = [
 _MODULES = (
     "convolutions",
     "cuts",
+    "dense",
     "linear",
     "dropout",
     "encoders",

@@ -19,6 +19,7 @@ from ._ops import array
 BEATS_BLAS = LANES == 16 and get_host_cpu_name().startswith("znver")
 _NARROWEST, _LARGEST = 16, 2**18  # of the small matrix: a register's width; its entries
 _FEWEST_ROWS = 256
+_ROWS_SUMMED = 2**15
 
 
 def suits(tall: Tensor, small: Tensor) -> bool:
@@ -33,6 +34,25 @@ def product(tall: Tensor, small: Tensor, bias: Tensor | None = None) -> Tensor:
     if suits(tall, small) and (bias is None or bias.shape == small.shape[1:]):
         return _Product.apply(tall, small, bias)
     return tall @ small if bias is None else torch.addmm(bias, tall, small)
+
+
+def matmul(tall: Tensor, small: Tensor) -> Tensor:
+    """`tall @ small`, for a matrix with a row for each node and one of weights."""
+    return product(tall, small)
+
+
+def gram(x: Tensor) -> Tensor:
+    """`x.T @ x` in double precision, without a gradient. Blocks of rows are summed in single."""
+    x = x.detach()
+    total = x.new_zeros(x.shape[1], x.shape[1], dtype=torch.float64)
+    for rows in x.split(_ROWS_SUMMED):
+        if suits(rows, square := x.new_empty(total.shape)):
+            sums = square.new_zeros(thread_count(), *total.shape)
+            dense.cross_product(array(rows), array(rows), sums.numpy())
+            total += sums.sum(0)
+        else:
+            total += rows.T @ rows
+    return total
 
 
 def add_product(out: Tensor, tall: Tensor, small: Tensor, transposed: bool = False) -> None:

@@ -25,6 +25,7 @@ _TRAITS = {
     "control": "control",
     "needs_labels": "supervised",
     "needs_features": "uses features",
+    "accepts_features": "uses any features",
     "accepts_directed": "directed",
     "accepts_signed": "signed",
 }

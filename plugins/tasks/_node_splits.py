@@ -1,5 +1,7 @@
 """Ways to divide the labelled nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import benchkit
@@ -86,7 +88,9 @@ def set_aside(
 
 
 def without_nodes(graph: benchkit.Graph, nodes: np.ndarray) -> benchkit.Graph:
-    return graph.subgraph(np.setdiff1d(np.arange(graph.num_nodes), nodes))
+    """The others keep their numbers as ids, by which a model may know them in the whole graph."""
+    named = replace(graph, ids=graph.node_ids)
+    return named.subgraph(np.setdiff1d(np.arange(graph.num_nodes), nodes))
 
 
 def _cut(nodes: np.ndarray, train: int, validation: int) -> benchkit.Split:

@@ -1,6 +1,8 @@
 # What `benchkit eval` tries on a graph: quick methods, with settings that suit most.
 dim: 64  # on a small graph, a quarter of its nodes
+for_embed: blend  # unless `benchkit embed` is given another
 methods:
+  blend: {select: {focus: [all, links, communities, details]}}
   dmc: &trained {lr: 0.01, select: {epochs: [100, 300]}}
   gic: {clusters: 32, <<: *trained}
   dgi: *trained

@@ -42,3 +42,10 @@ def test_info_nce_is_the_same_as_by_blas(monkeypatch):
     wanted = nn.info_nce(*given)
     assert_close(found, wanted, 1e-6)
     assert_close(torch.stack(gradients), torch.stack(torch.autograd.grad(wanted, given)))
+
+
+@pytest.mark.parametrize("shape", [(70_000, 24), (300, 5), (0, 16), (300, 0)])
+def test_gram_and_matmul(shape):
+    x, weights = torch.randn(shape), torch.randn(shape[1], 17)
+    torch.testing.assert_close(nn.gram(x), x.double().T @ x.double(), rtol=1e-5, atol=1e-2)
+    torch.testing.assert_close(nn.matmul(x, weights), x @ weights)
