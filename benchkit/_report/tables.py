@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .._results.layout import CellLayout, Scoring, Section
 from .._results.standings import MeanRanks, columns_of, leaders, mean_ranks_of
-from .._results.summary import Summaries, Summary, mean_seconds
+from .._results.summary import SHORTFALL, Summaries, Summary, mean_seconds
 from .._suite.model import TIE_MARGIN
 from .._util.errors import shortened
 
@@ -17,7 +17,8 @@ LEGEND = (
     "embedding. Supervised methods learn from each split's training and validation labels. "
     "[n=k]: k seeds, not as many as the suite asks for. [stale]: made with code, data or settings "
     "that have changed since. [last]: validation chose the last checkpoint, so more epochs might "
-    "help. Fit, s: the seconds of the chosen fit, averaged over the datasets."
+    f"help. [short]: over {SHORTFALL} worse than the published figure. "
+    "Fit, s: the seconds of the chosen fit, averaged over the datasets."
 )
 _MOST_LISTED = 30
 
@@ -109,7 +110,7 @@ def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries
         for dataset in competing:
             cell = own.get(dataset)
             if cell and cell.id in found:
-                ours = _ours(found[cell.id], section.seeds_of(cell), method in top[dataset].unsure)
+                ours = _ours(found[cell.id], section.seeds_of(cell), method in top[dataset].unsure, better)
                 row.append(replace(ours, bold=method in top[dataset].bold))
             else:
                 row.append(
@@ -176,7 +177,7 @@ def _remarks(summary: Summary, with_warnings: bool) -> list[str]:
     return [f"warning{share}: {shortened(warning)}" for warning in warnings[:1]]
 
 
-def _ours(summary: Summary, seeds: int, unsure: bool) -> Field:
+def _ours(summary: Summary, seeds: int, unsure: bool, better: str) -> Field:
     count, flags = len(summary.rows), ["[stale]"] * summary.stale
     if summary.breach:
         flags.append("[terms]")
@@ -186,7 +187,10 @@ def _ours(summary: Summary, seeds: int, unsure: bool) -> Field:
         return Field(unscored[0]["status"] + share, flags=" ".join(flags))
     interval = "[{:z.3f}, {:z.3f}]".format(*summary.interval) if summary.interval else ""
     flags = ["[?]"] * unsure + [f"[n={count}]"] * (count != seeds) + flags
-    flags += ["[last]"] * summary.still_improving
+    if summary.still_improving:
+        flags.append("[last]")
+    if summary.is_short(better):
+        flags.append("[short]")
     return replace(_number(summary.mean, summary.std), interval=interval, flags=" ".join(flags))
 
 

@@ -22,6 +22,7 @@ SUMMARY_COLUMNS = [
     *["published", "published_std", "role", *VARIANTS, "cell", "ci_low", "ci_high", "budget"],
     "terms",
 ]
+SHORTFALL = 0.02
 _UNBOUNDED = -math.inf, math.inf
 
 
@@ -71,6 +72,12 @@ class Summary:
             return False
         chosen = [json.loads(row["params"]).get("epochs") for row in self.rows]
         return 2 * chosen.count(self.last_checkpoint) >= len(chosen)
+
+    def is_short(self, better: str) -> bool:
+        """Whether the mean is over two points worse than the published figure."""
+        if self.published is None or self.mean is None:
+            return False
+        return round(sign_of(better) * (self.published.value - self.mean), 9) > SHORTFALL
 
     @property
     def by_seed(self) -> dict[int, float]:

@@ -113,6 +113,8 @@ def read_specs(
     node: Node, kind: str, registry: Registry, datasets: Sequence[str] = ()
 ) -> list[Spec]:
     specs = [_read_spec(item, kind, registry, datasets) for item in node.items(f"{kind}s")]
+    if kind == "dataset":
+        specs = _without_repeats_of_a_base(specs)
     namesakes: dict[str, list[Spec]] = {}
     for spec in specs:
         namesakes.setdefault(spec.label, []).append(spec)
@@ -121,6 +123,19 @@ def read_specs(
         for spec in group:
             spec.distinction = dict(i for i in spec.values.items() if uses[repr(i)] < len(group))
     return specs
+
+
+def _without_repeats_of_a_base(datasets: Sequence[Spec]) -> list[Spec]:
+    """A suite may add a dataset that the suite which it extends has gained since."""
+    first: dict[tuple[Any, ...], Spec] = {}
+    return [
+        spec
+        for spec in datasets
+        if first.setdefault(
+            (spec.cls, spec.label, repr(sorted(spec.values.items())), repr(spec.sweep)), spec
+        ).node.path
+        == spec.node.path
+    ]
 
 
 def read_embeddings(node: Node) -> list[Spec]:

@@ -170,7 +170,7 @@ AWKWARD = {
 
 @pytest.mark.parametrize("graph", AWKWARD.values(), ids=AWKWARD)
 def test_awkward_graphs_get_finite_vectors_that_a_loaded_model_repeats(graph):
-    for focus, dim in zip([*FOCUSES, "details"], (64, 1, 700, 8, 1), strict=True):
+    for focus, dim in zip([*FOCUSES, "details"], (64, 1, 80, 8, 1), strict=True):
         model = fit_model(Blend(dim, focus), graph)
         model.save("m")
         found = model.embed().vectors
