@@ -10,14 +10,16 @@ from ._plugins.hooks import hookimpl
 from ._util.errors import InputError, Skip
 from ._version import __version__ as __version__
 from .dataset import Data, Dataset, EdgeTable, Negatives, Split
-from .graph import Graph, Texts
+from .graph import Events, Graph, Texts
 from .method import Context, Embedding, Labels, Method, Model, Supervised
-from .task import Problem, Score, Task
+from .task import Output, Problem, Score, Task
 
 if TYPE_CHECKING:
     from . import io as io
     from . import nn as nn
     from . import testing as testing
+    from ._advisor.notebook import Recommendation, recommend
+    from ._advisor.predictor import Predictor, load_predictor
     from ._compare import Comparison, compare
     from ._engine.evaluate import evaluate
     from ._engine.results import Results, load_results
@@ -33,13 +35,17 @@ __all__ = [
     "Dataset",
     "EdgeTable",
     "Embedding",
+    "Events",
     "Graph",
     "InputError",
     "Labels",
     "Method",
     "Model",
     "Negatives",
+    "Output",
+    "Predictor",
     "Problem",
+    "Recommendation",
     "Results",
     "Score",
     "Skip",
@@ -52,13 +58,19 @@ __all__ = [
     "fit_model",
     "hookimpl",
     "load_model",
+    "load_predictor",
     "load_results",
+    "recommend",
     "run",
 ]
 
 # Every plugin imports this package, and none of them needs the engine.
 _ON_FIRST_USE = {
     "Comparison": "._compare",
+    "Predictor": "._advisor.predictor",
+    "Recommendation": "._advisor.notebook",
+    "load_predictor": "._advisor.predictor",
+    "recommend": "._advisor.notebook",
     "Results": "._engine.results",
     "compare": "._compare",
     "fit_model": "._models",

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from ._contract import Plugin
 from ._util.arguments import expecting, in_node_order
+from ._util.digest import UNHASHED
 from ._util.errors import InputError
-from .graph import Graph
+from .graph import Events, Graph
 
 __all__ = ["Data", "Dataset", "EdgeTable", "Negatives", "Split"]
 
@@ -87,12 +88,25 @@ class Data:
     targets: np.ndarray | None = None
     """A number to predict for each node, NaN where unknown. A Series is joined by its index."""
 
+    label_times: np.ndarray | None = None
+    """When each node's label or number was decided, on the clock of `edges`; or one time for all.
+
+    It is then predicted from earlier edges alone. Infinity says that it is static.
+    """
+
+    class_names: Sequence[str] | None = field(default=None, metadata=UNHASHED)
+    """By class index. Predictions are given under these."""
+
     def __post_init__(self) -> None:
         if not isinstance(self.graph, Graph):
             raise InputError(
                 f"Data takes a benchkit.Graph, not {type(self.graph).__name__}: "
                 "see Data.from_pyg, Data.from_networkx and Data.from_pandas"
             )
+        if self.graph.events:
+            raise InputError("give the times as Data's edges: each task decides what a method sees")
+        if self.label_times is not None:
+            object.__setattr__(self, "label_times", self._checked_times(self.label_times))
         if self.targets is not None:
             given = in_node_order(self.targets, self.graph.node_ids, "targets", np.nan)
             with expecting("targets must be a number for each node"):
@@ -122,6 +136,30 @@ class Data:
                 "give class indices in one dimension"
             )
         object.__setattr__(self, "labels", labels.astype(np.int64 if labels.ndim == 1 else bool))
+
+    def _checked_times(self, given: Any) -> np.ndarray:
+        n = self.graph.num_nodes
+        if not self.has_times:
+            raise InputError("the labels have times, but the edges have none")
+        given = in_node_order(given, self.graph.node_ids, "labels' times", np.nan)
+        with expecting(f"label_times must be a number, or one for each of the {n} nodes"):
+            return np.broadcast_to(np.asarray(given, np.float64), n).copy()
+
+    @property
+    def has_times(self) -> bool:
+        """Whether the edges have."""
+        return self.edges is not None and self.edges.times is not None
+
+    def graph_with_events(self) -> Graph:
+        """The whole graph, with its edges' times if they have any."""
+        if self.edges is None or self.edges.times is None:
+            return self.graph
+        pairs, weights = self.edges.pairs, self.edges.weights
+        real = (pairs[:, 0] != pairs[:, 1]) & (weights is None or weights != 0)
+        events = Events(
+            pairs[real], self.edges.times[real], None if weights is None else weights[real]
+        )
+        return self.graph._of(events)
 
     @staticmethod
     def from_pyg(data: Any, *, directed: bool | None = None) -> "Data":
@@ -198,6 +236,8 @@ class Data:
             self.extras,
             edges,
             None if self.targets is None else self.targets[kept],
+            None if self.label_times is None else self.label_times[kept],
+            self.class_names,
         )
 
 

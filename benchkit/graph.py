@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 from . import _adjacency
 from ._adjacency import arrays_of, read_only
 from ._util.arguments import expecting, in_node_order
+from ._util.digest import UNHASHED
 from ._util.errors import InputError
 
-__all__ = ["Graph", "Texts"]
+__all__ = ["Events", "Graph", "Texts"]
 
 _Matrix: TypeAlias = np.ndarray | sp.csr_array
 TFIDF = "tfidf"
@@ -52,6 +53,30 @@ class Texts:
 
 
 @dataclass(frozen=True, eq=False)
+class Events:
+    """When a graph's edges happened, repeats and all, from the earliest on."""
+
+    pairs: np.ndarray
+    """Rows of (source, target), as they were recorded."""
+    times: np.ndarray
+    """Only their differences mean anything. Dates are in seconds."""
+    weights: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        order = np.argsort(self.times, kind="stable")
+        for name, column in vars(self).items():
+            if column is not None:
+                if len(column) != len(order):
+                    raise InputError(f"{len(order)} events need as many {name}")
+                vars(self)[name] = read_only(np.asarray(column)[order], f"the events' {name}")
+
+    def rows(self, kept: np.ndarray | slice) -> "Events":
+        """Only these."""
+        weights = None if self.weights is None else self.weights[kept]
+        return Events(self.pairs[kept], self.times[kept], weights)
+
+
+@dataclass(frozen=True, eq=False)
 class Graph:
     """A read-only weighted graph on the nodes 0 to n - 1.
 
@@ -61,7 +86,8 @@ class Graph:
     `ids` are the nodes' own names, where they have any. If the edges were counted from sequences
     of nodes, such as a text, `sequences` has those as rows, padded with -1. In a two-mode
     graph, such as users and items, `sides` is 0 or 1 for each node. With `texts`, a method finds
-    them encoded in the last columns of `features`.
+    them encoded in the last columns of `features`. Where a task goes by time, `events` has the
+    times of the edges that are in the graph.
     """
 
     adjacency: sp.csr_array
@@ -71,6 +97,9 @@ class Graph:
     sequences: np.ndarray | None = None
     sides: np.ndarray | None = None
     texts: Texts | None = None
+    events: Events | None = None
+    _table: Any = field(default=None, repr=False, metadata=UNHASHED)
+    """The node table that the features were made from, so that a model can encode it its way."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "adjacency", _adjacency.checked(self.adjacency, self.directed))
@@ -146,12 +175,28 @@ class Graph:
         return not weights.min(initial=1) == weights.max(initial=1) == 1
 
     def without_edges(self, pairs: ArrayLike) -> "Graph":
-        """Less the edges between the two nodes of each row, in either direction."""
+        """Less the edges between each row's nodes, in either direction. It has no `events`."""
         kept = _adjacency.without(self.adjacency, _pairs(pairs, self.num_nodes), self.directed)
-        return replace(self, adjacency=kept)
+        return replace(self, adjacency=kept, events=None)
+
+    def before(self, time: float) -> "Graph":
+        """The same nodes, with only the `events` before that time."""
+        if self.events is None:
+            raise InputError("the graph has no times")
+        return self._of(self.events.rows(slice(self.events.times.searchsorted(time))))
+
+    def _of(self, events: Events) -> "Graph":
+        """With those as its edges. The rows decide, since a weight includes all its repeats."""
+        edges = Graph.from_edges(
+            events.pairs, self.num_nodes, weights=events.weights, directed=True
+        )
+        return replace(self, adjacency=edges.adjacency, events=events)
 
     def subgraph(self, nodes: np.ndarray) -> "Graph":
-        """These distinct nodes, in this order, with the edges among them. It has no `sequences`."""
+        """These distinct nodes, in this order, with the edges among them.
+
+        It has no `sequences` or `events`.
+        """
         ids, texts, numbers = self.ids, self.texts, np.arange(self.num_nodes)[nodes].tolist()
         return Graph(
             self.adjacency[nodes][:, nodes],
@@ -160,6 +205,7 @@ class Graph:
             None if ids is None else [ids[node] for node in numbers],
             sides=None if self.sides is None else self.sides[nodes],
             texts=texts and replace(texts, rows=[texts.rows[node] for node in numbers]),
+            _table=self._table and self._table.of_nodes(numbers),
         )
 
     def to_scipy(self) -> sp.csr_array:
@@ -221,7 +267,8 @@ class Graph:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """It was checked before it was pickled, but its arrays come back writable."""
         vars(self).update(state)
-        for matrix in (self.adjacency, self.features, self.sequences, self.sides):
+        events = vars(self.events).values() if self.events else ()
+        for matrix in (self.adjacency, self.features, self.sequences, self.sides, *events):
             for array in () if matrix is None else arrays_of(matrix):
                 array.flags.writeable = False
 

@@ -13,7 +13,7 @@ from .dataset import Data
 from .graph import Graph
 from .method import Context, Embedding, Labels, Method
 
-__all__ = ["Problem", "Score", "Task"]
+__all__ = ["Output", "Problem", "Score", "Task"]
 
 
 def sign_of(better: str) -> int:
@@ -32,6 +32,20 @@ class Problem:
     """If set, the model is asked about this graph, which may have nodes that it never saw."""
     pairs: np.ndarray | None = None
     """Rows of (source, target), for a model that scores pairs itself. It gets them sorted."""
+    moments: np.ndarray | None = None
+    """A time for each node. Its row is then from `full_graph.before` that time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """What a predictor's row gives on one graph. One of these is set."""
+
+    vectors: np.ndarray | None = None
+    predictions: Sequence[np.ndarray] = ()
+    """Of a supervised method: for each of `visible_labels` when learning, and later of the last."""
+    score_pairs: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    reference: str | None = None
+    """The name of one of the task's `references`."""
 
 
 @dataclass(frozen=True)
@@ -95,3 +109,28 @@ class Task(Plugin):
     def score_pair_scores(self, problem: Problem, scores: np.ndarray) -> list[Score]:
         """Judge a model's own score for each row of `problem.pairs`."""
         raise NotImplementedError(f"{self.name} judges score_pairs, so it needs score_pair_scores")
+
+    def learn(
+        self, data: Data, problem: Problem, output: Output, context: Context
+    ) -> Mapping[str, np.ndarray]:
+        """For a predictor: the arrays of what is fitted on the output, and tested in split 0."""
+        raise Skip(f"{self.name} has no predictor: it defines no `learn`")
+
+    def predict(
+        self,
+        learnt: Mapping[str, np.ndarray],
+        graph: Graph,
+        output: Output,
+        top: int,
+        context: Context,
+    ) -> Mapping[str, np.ndarray]:
+        """Apply those to any graph, and return a table's columns, with a row for each node.
+
+        A table with other rows says whose they are in the columns `id`, `source` or `target`, by
+        the nodes' numbers. `top` is how many answers a node should get, where it can have several.
+        """
+        raise Skip(f"{self.name} has no predictor: it defines no `predict`")
+
+    def prepare_predictor(self, data: Data, seed: int, everything: bool) -> Problem:
+        """What a predictor learns from: what was tested or, for `--refit`, all that is known."""
+        return self.prepare(data, seed)

@@ -19,14 +19,15 @@ from .._results.store import stored_files
 from .._suite.settings import parse_settings
 from .._suite.usual_tasks import link_task
 from .._util.csvfile import spreadsheet_safe, write_lines
-from .._util.errors import FitFailed, InputError, Say, Skip, TooLarge, describe
+from .._util.errors import FitFailed, InputError, Refused, Say, Skip, TooLarge, describe
 from .._util.files import all_or_nothing, check_outputs
 from .._util.ownership import claim_free, has_receipt
 from .._util.progress import working
 from .._workers.device import check_device, limited_threads, resolve_devices
+from ..io._tables.recoding import as_recipes
 from ..io._vectors import check_output, companions_of, write_vectors
 from ..method import Context, Method
-from .encodings import as_recipes, check_read_alike, reading_notes
+from .encodings import check_read_alike, reading_notes
 from .from_results import graph_of, method_of, open_ranking
 from .ranking import lineup
 from .recommendation import choose
@@ -112,14 +113,17 @@ def _write(
     for companion in companions_of(out):
         if not has_receipt(companion):
             claim_free(companion)
-    doubts = check_read_alike(subject, source) if isinstance(subject, Fitted) else []
+    doubts = []
+    if isinstance(subject, Fitted):
+        doubts = check_read_alike(subject.notes, subject.adaptation.num_features, source)
     with fitting(method.name, context.threads, say):
         if save_model:
             check_savable(method)
         if isinstance(subject, Fitted):
             model, embedding = subject, subject.embed(graph)
         else:
-            model = replace(fit_model(method, graph, context), notes=reading_notes(source))
+            model = fit_model(method, graph, context)
+            model = replace(model, notes={**model.notes, **reading_notes(source)})
             embedding = model.embed()
     if save_model and model.adaptation.basis is not None:
         doubts.append("the graph has no features, so the model can embed no other graph")
@@ -147,7 +151,7 @@ def fitting(name: str, threads: int, say: Callable[[str], None]) -> Iterator[Non
             yield
     except Skip as error:
         raise InputError(str(error)) from None
-    except TooLarge:
+    except (TooLarge, Refused):
         raise
     except Exception as error:
         raise FitFailed(f"{name} failed: {describe(error)}") from None

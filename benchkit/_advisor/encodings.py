@@ -1,37 +1,24 @@
 """How a graph's files were read, kept beside results or in a model, to read later graphs alike."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from .._models import Fitted
 from .._util.digest import digest
 from .._util.errors import InputError
 from .._util.files import write_text
 from .._util.ownership import MarkedFile
 from ..io._tables.encoding import Recipe
+from ..io._tables.recoding import as_plain, as_recipes
 from .source import Source
 
 _FILE = MarkedFile.starting("encoding.json", '{"benchkit_encoding": ')
-_RECIPES = TypeAdapter(list[Recipe])
 
 
 def plain_encoding(source: Source) -> list[Any]:
-    recipes = source.details.get("encoding", [])
-    return _RECIPES.dump_python(recipes, mode="json", exclude_defaults=True)
-
-
-def as_recipes(plain: Any, origin: Path) -> Sequence[Recipe]:
-    try:
-        return _RECIPES.validate_python(plain)
-    except ValueError:
-        raise InputError(
-            f"{origin} is damaged: the encoding of its columns is unreadable"
-        ) from None
+    return as_plain(source.details.get("encoding", []))
 
 
 def store_encoding(source: Source, directory: Path) -> None:
@@ -65,9 +52,11 @@ def reading_notes(source: Source) -> dict[str, Any]:
     }
 
 
-def check_read_alike(model: Fitted, source: Source) -> list[str]:
-    """Raise if the graph would mean something else to the model. Return what cannot be checked."""
-    then, now = model.notes, reading_notes(source)
+def check_read_alike(
+    then: Mapping[str, Any], num_features: int | None, source: Source
+) -> list[str]:
+    """Raise if the graph was read unlike the one of those notes. Return what cannot be checked."""
+    now = reading_notes(source)
     for option, value in then.get("options", {}).items():
         if now["options"].get(option, value) != value:
             raise InputError(
@@ -78,7 +67,7 @@ def check_read_alike(model: Fitted, source: Source) -> list[str]:
     if has_edges and then.get("weighted", now["weighted"]) != now["weighted"]:
         which = "this graph" if now["weighted"] else "the model's graph"
         raise InputError(f"only {which} has weights: both need them, or neither")
-    if model.adaptation.num_features is None or source.data.graph.features is None:
+    if not num_features or source.data.graph.features is None:
         return []
     by_name = all(each["kind"] != "vector" and "width" not in each for each in now["encoding"])
     if by_name and now["encoding"] and now["encoding"] == then.get("encoding"):

@@ -1,32 +1,32 @@
-"""`benchkit predict`: a ranked row, fitted on all that is known, answers for what is not."""
+"""`benchkit predict`: the predictor that `eval` saved, or one learnt again, answers for a graph."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._contract import inputs_of
-from .._models import fit_model
-from .._models.rebuilding import stored_values
-from .._plugins.registry import Registry, build
+from .._plugins.registry import Registry
 from .._results.store import stored_files
-from .._suite.usual_tasks import LINK_TASKS, NODE_TASKS
+from .._suite.usual_tasks import LINK_TASKS, NODE_TASKS, check_label_times
 from .._util.csvfile import spreadsheet_safe, write_lines
 from .._util.errors import InputError, Say
 from .._util.files import check_outputs, replacing
 from .._util.progress import working
 from .._workers.device import check_device, resolve_devices
-from ..method import Context, Labels, Method
-from .embedding import announced, fitting
-from .from_results import graph_of, method_of, open_ranking
-from .ranking import RankedMethod, Ranking
+from ..method import Context
+from . import predictor_file
+from .embedding import fitting
+from .encodings import check_read_alike
+from .from_results import graph_of, open_ranking, subject_of, task_of
+from .predictor import NODE_COLUMNS, columns_of, learn
+from .predictor_file import PREDICTOR, Parts
+from .ranking import Ranking
 from .recommendation import RANKING, choose
 from .source import Source
 
-Columns = Mapping[str, Sequence[str] | np.ndarray]
-"""Text in lists, and numbers in arrays."""
+_TOP = 10
 
 
 def predict(
@@ -37,6 +37,8 @@ def predict(
     *,
     method: str | None = None,
     top: int | None = None,
+    refit: bool = False,
+    csv: str | None = None,
     dataset: str | None = None,
     seed: int = 0,
     device: str = "auto",
@@ -48,69 +50,78 @@ def predict(
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{out}: predictions are written as .csv or .parquet")
     registry = Registry(plugins)
-    ranking = open_ranking(results, dataset, registry, say, LINK_TASKS if top else ())
-    place = choose(ranking, method, say, to_embed=False)
-    of_links = ranking.task_plugin in LINK_TASKS
-    source = graph_of(ranking, graph, reading, registry, say, with_answers=not of_links)
-    score = f"{ranking.metric} in {ranking.task} is {place.mean('value'):.3f}"
-    say(f"using {place.title}, whose test {score}")
-    inputs = [*source.files, *stored_files(results), results / RANKING.name, *plugins]
-    subject = None
-    if place.role != "reference":
-        subject = announced(*method_of(place, registry, say), say)
-        inputs += inputs_of(subject)
-    check_outputs([out], inputs)
     context = Context(seed, resolve_devices(check_device(device))[0], threads)
-    columns = _predicted(source, ranking, place, subject, top or 10, registry, context, say)
+    ranking = open_ranking(results, dataset, registry, say)
+    if top and ranking.task_plugin in NODE_TASKS:  # whose predictor knows nothing of links
+        ranking, refit = open_ranking(results, dataset, registry, say, LINK_TASKS), True
+    place = choose(ranking, method, say, to_embed=False)
+    inputs = [*stored_files(results), results / RANKING.name, *plugins]
+
+    if refit or method:
+        with_answers = ranking.task_plugin not in LINK_TASKS
+        source = graph_of(ranking, graph, reading, registry, say, with_answers)
+        if ranking.task_plugin in NODE_TASKS:
+            check_label_times(source.data)
+        subject, task = subject_of(place, registry, say), task_of(ranking, place, registry)
+        inputs += [] if isinstance(subject, str) else inputs_of(subject)
+        _check_output(out, csv, source, source.data.class_names or (), inputs)
+        say(f"learning {place.title} again from all that is known, so eval's score is only a guide")
+        with fitting(place.name, threads, say):
+            predictor = learn(place.title, subject, task, source.data, context, everything=True)
+    else:
+        predictor = _saved(ranking, registry, context)
+        source = graph_of(ranking, graph, reading, registry, say, with_answers=False)
+        names = np.ravel(predictor.learnt.get("names", ())).astype(str).tolist()
+        _check_output(out, csv, source, names, inputs)
+        if graph or reading:
+            for doubt in check_read_alike(predictor.notes, predictor.input.num_features, source):
+                say(f"warning: {doubt}")
+        say(f"using {predictor.method}, whose {predictor.measured}")
+
+    def share_done() -> str:
+        return f"{context._log['share_done']:.0%}" if "share_done" in context._log else ""
+
+    with fitting(place.name, threads, say), working("predicting", share_done):
+        columns = columns_of(predictor, source.data, top or _TOP, context)
     with working(f"writing {out}"):
-        _write(out, columns)
+        named = {k: _ids(source, x) if k in NODE_COLUMNS else x for k, x in columns.items()}
+        _write(out, named, csv)
     return len(next(iter(columns.values())))
 
 
-def _predicted(
-    source: Source,
-    ranking: Ranking,
-    place: RankedMethod,
-    method: Method | None,
-    top: int,
-    registry: Registry,
-    context: Context,
-    say: Callable[[str], None],
-) -> Columns:
-    """`method` is None for a reference row."""
-    if ranking.task_plugin in LINK_TASKS:
-        settings = {
-            n: v for n, v in place.task_params.items() if n in ("split", "scorer", "vectors")
-        }
-        task = build(registry.find("task", LINK_TASKS[0]), settings)
-        own_scores = bool(place.task_params.get("own_scores"))
-        with fitting(place.name, context.threads, say):
-            return _links(source, task, method or place.name, own_scores, top, context)
-    if ranking.task_plugin not in NODE_TASKS or method is None:
-        raise InputError(f"{place.title} in {ranking.task} is nothing to predict with")
-    cls, data = registry.find("task", ranking.task_plugin), source.data
-    task = build(cls, stored_values(cls, place.task_params))
-    nodes = _unanswered(source, data.labels if cls.name == "classification" else data.targets)
-    if not len(nodes):
-        say(
-            "warning: every node has its label or number, so there is nothing to predict. Name a "
-            "graph with new nodes, or give --top K for each node's new links"
+def _saved(ranking: Ranking, registry: Registry, context: Context) -> Parts:
+    directory = ranking.directory
+    advice = "give --refit, which learns the recommended row from all that is known"
+    if context.seed:
+        raise InputError("the saved predictor has its seed: --seed goes with --refit")
+    if not PREDICTOR.is_ours(directory):
+        raise InputError(f"{directory} has no predictor: {advice}")
+    predictor = predictor_file.read(directory / PREDICTOR.name, registry.find, context.device)
+    if predictor.notes.get("ranking") != ranking.fingerprint:
+        raise InputError(
+            f"the results in {directory} are no longer those of its predictor: {advice}"
         )
-        return {"id": [], "prediction": []}
-
-    def learn(labels: Labels) -> np.ndarray:
-        return fit_model(method, data.graph, replace(context, labels=labels)).predict()
-
-    with fitting(method.name, context.threads, say):
-        given = (
-            learn if method.needs_labels else fit_model(method, data.graph, context).embed().vectors
-        )
-        found = task.fill_in(data, given, context)[nodes]
-    columns = {"prediction": found} if found.ndim == 1 else _classes(source, found)
-    return {"id": _ids(source, nodes), **columns}
+    return predictor
 
 
-def _write(out: Path, columns: Columns) -> None:
+def _check_output(
+    out: Path, csv: str | None, source: Source, classes: Iterable[str], inputs: Iterable[Path]
+) -> None:
+    """Before the work: a CSV file cannot both keep such a name, and be safe in a spreadsheet."""
+    check_outputs([out], [*source.files, *inputs])
+    if out.suffix.lower() != ".csv" or csv:
+        return
+    prefixes = tuple(source.details.get("prefixes") or ())
+    for name in map(str, (*classes, *source.data.graph.node_ids)):
+        name = name.partition(":")[2] if name.startswith(prefixes) else name
+        if spreadsheet_safe(name) != name and not name.startswith("'"):
+            raise InputError(
+                f"a spreadsheet would take {name!r} for a formula. Write a .parquet file; or give "
+                "--csv exact to keep every name as it is, or --csv spreadsheet to put ' before it"
+            )
+
+
+def _write(out: Path, columns: Mapping[str, np.ndarray], csv: str | None) -> None:
     if out.suffix.lower() == ".parquet":
         import pyarrow as pa
         import pyarrow.parquet as pq
@@ -118,64 +129,19 @@ def _write(out: Path, columns: Columns) -> None:
         with replacing(out) as temporary:
             pq.write_table(pa.table(dict(columns)), temporary)
         return
-    cells = (
-        map("{:.9g}".format, each) if isinstance(each, np.ndarray) else map(spreadsheet_safe, each)
-        for each in columns.values()
-    )
-    write_lines(out, columns, zip(*cells, strict=True))
+
+    def cells(column: np.ndarray) -> Iterable[str]:
+        if column.dtype.kind == "f":
+            return map("{:.9g}".format, column)
+        texts = map(str, column)
+        return map(spreadsheet_safe, texts) if csv == "spreadsheet" else texts
+
+    write_lines(out, columns, zip(*map(cells, columns.values()), strict=True))
 
 
-def _unanswered(source: Source, answers: np.ndarray | None) -> np.ndarray:
-    """In a two-mode graph, only those of a side that has answers."""
-    if answers is None:
-        raise InputError("this graph lacks the labels or numbers that the methods were ranked by")
-    known = answers.any(axis=1) if answers.ndim == 2 else answers >= 0
-    known = ~np.isnan(answers) if answers.dtype.kind == "f" else known
-    sides = source.data.graph.sides
-    return np.flatnonzero(~known & (sides is None or np.isin(sides, sides[known])))
-
-
-def _classes(source: Source, chances: np.ndarray) -> Columns:
-    labels = source.data.labels
-    names = source.details.get("class_names") or list(map(str, range(chances.shape[1])))
-    each = {f"probability_{name}": column for name, column in zip(names, chances.T, strict=False)}
-    best = chances.argmax(axis=1)
-    if labels is not None and labels.ndim == 1:
-        guesses = [names[index] for index in best]
-        return {"prediction": guesses, "probability": chances.max(axis=1), **each}
-    likely = (chances > 0.5) | (np.arange(chances.shape[1]) == best[:, None])
-    return {"prediction": ["|".join(names[i] for i in np.flatnonzero(r)) for r in likely], **each}
-
-
-def _links(
-    source: Source, task: Any, subject: Method | str, own_scores: bool, top: int, context: Context
-) -> Columns:
-    given: Any = subject
-    if isinstance(subject, Method):
-        model = fit_model(subject, source.data.graph, context)
-        by_pairs = "score_pairs" in model.abilities and (
-            own_scores or "embed" not in model.abilities
-        )
-        given = model.score_pairs if by_pairs else model.embed().vectors
-    graph, found = source.data.graph, []
-    total = graph.num_nodes if graph.sides is None else int((graph.sides == 0).sum())
-    with working(f"finding each node's best {top}") as work:
-        for suggestion in task.suggest(source.data, given, top, context):
-            found.append(suggestion)
-            work.done = len(found) / total
-    nodes, targets, scores = zip(*found, strict=True)
-    return {
-        "source": _ids(source, np.repeat(nodes, list(map(len, targets)))),
-        "target": _ids(source, np.concatenate(targets)),
-        "rank": np.concatenate([np.arange(1, len(own) + 1) for own in targets]),
-        "score": np.concatenate(scores),
-    }
-
-
-def _ids(source: Source, nodes: np.ndarray) -> list[str]:
+def _ids(source: Source, nodes: np.ndarray) -> np.ndarray:
     """As the user wrote them: where all are of one side, its name need not stand before them."""
     graph, prefixes = source.data.graph, source.details.get("prefixes")
     sides = set() if graph.sides is None else set(graph.sides[nodes].tolist())
     prefix = prefixes[sides.pop()] if prefixes and len(sides) == 1 else ""
-    ids = [str(name).removeprefix(prefix) for name in graph.node_ids]
-    return [ids[node] for node in nodes.tolist()]
+    return np.array([str(name).removeprefix(prefix) for name in graph.node_ids], object)[nodes]

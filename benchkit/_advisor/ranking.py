@@ -1,9 +1,10 @@
 """The rows that `eval` tries, and which did best by validation, as its results folder has it."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -16,9 +17,14 @@ from .._results.origins import Origins
 from .._results.records import title_in
 from .._results.store import Store
 from .._util.csvfile import Row
+from .._util.digest import digest
 from .._util.errors import InputError
 from .._util.names import match
+from .._util.ownership import MarkedFile
 from ..task import sign_of
+
+HEADING = "# Written by benchkit eval. Change it, and run it with benchkit run.\n"
+SUITE = MarkedFile.starting("suite.yaml", HEADING)
 
 
 @cache
@@ -36,7 +42,9 @@ class RankedMethod:
     """Its plugin's, or the reference row's."""
     params: dict[str, Any]
     task_params: dict[str, Any]
-    """These two are what validation chose most often."""
+    """These two are what validation chose most often: for `eval`, at the seed that it judges by."""
+    revision: int | str | None = None
+    """Of its plugin, when it ran."""
 
     @property
     def role(self) -> str:
@@ -60,7 +68,8 @@ class RankedMethod:
         """By a fixed order, since measured seconds would change the advice from run to run."""
         order = lineup()["by_cost"]
         dear = len(order) + (not self.is_rival) + self.is_chance * 2
-        place = order.index(self.name) if self.name in order else dear
+        name = self.title if self.title in order else self.name
+        place = order.index(name) if name in order else dear
         return place, bool(self.task_params.get("with_features"))
 
     def mean(self, column: str) -> float:
@@ -81,6 +90,17 @@ class Ranking:
     dataset: dict[str, Any]
     """Its entry in run.json."""
     run: Any
+    is_of_eval: bool = False
+    is_whole: bool = True
+    """Whether every cell of its suite has a row."""
+    bounds: tuple[float, float] = -math.inf, math.inf
+    """Of the metric."""
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(
+            [(p.title, p.params, p.mean("validation"), p.mean("value")) for p in self.places]
+        )
 
     def named(self, method: str) -> RankedMethod:
         names = [name for place in self.places for name in (place.title, place.rows[0]["method"])]
@@ -125,7 +145,8 @@ def rank(directory: Path, dataset: str | None = None, among: Container[str] = ()
         )
         alike = all(row[name] == first[name] for name in ("task", "task_variant"))
         own = row["experiment"] == first["experiment"]
-        return alike and (own or added) and row["metric"] == task.primary
+        # A row without a score has no optional metric, which may be the one that ranks.
+        return alike and (own or added) and (row["metric"] == task.primary or row["status"] != "ok")
 
     cells: dict[str, list[Row]] = {}
     for row in filter(competes, rows):
@@ -144,20 +165,24 @@ def rank(directory: Path, dataset: str | None = None, among: Container[str] = ()
     absent = list({row["cell"]: row for row in absent}.values())
     task_facts = title_in(first, "task"), _entry(origins, "task", first)["name"], task.primary, sign
     graph, run = _entry(origins, "dataset", first), origins.runs[first["run"]]
-    return Ranking(directory, *task_facts, places, absent, graph, run)
+    is_whole = {row["cell"] for row in rows} == set(shown)
+    found = Ranking(directory, *task_facts, places, absent, graph, run, SUITE.is_ours(directory))
+    return replace(found, is_whole=is_whole, bounds=task.bounds.get(task.primary, found.bounds))
 
 
 def _place(title: str, seeds: Sequence[Row], store: Store, origins: Origins) -> RankedMethod:
     votes: Counter[tuple[str, str]] = Counter()
-    for row in seeds:
+    for row in seeds[:1] if "bootstrap" in seeds[0]["artefacts"] else seeds:
         trials = store.records[row["cell"], int(row["seed"])].rows("trials")
         for trial in trials or [row | {"times_chosen": "1"}]:
             choice = trial["params"], trial["task_params"] or row["task_params"]
             votes[choice] += int(trial["times_chosen"])
     ((chosen, _),) = votes.most_common(1)
-    is_reference = seeds[0]["role"] == "reference"
-    name = seeds[0]["method"] if is_reference else _entry(origins, "method", seeds[0])["name"]
-    return RankedMethod(title, seeds, name, *map(json.loads, chosen))
+    params, task_params = map(json.loads, chosen)
+    if seeds[0]["role"] == "reference":
+        return RankedMethod(title, seeds, seeds[0]["method"], params, task_params)
+    entry = _entry(origins, "method", seeds[0])
+    return RankedMethod(title, seeds, entry["name"], params, task_params, entry.get("revision"))
 
 
 def _entry(origins: Origins, kind: str, row: Row) -> dict[str, Any]:

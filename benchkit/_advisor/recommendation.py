@@ -1,7 +1,7 @@
-"""Whether the row that validation chose beats chance and its best rival, and what `eval` says."""
+"""The row that validation chooses, what the test shows of it, and what `eval` says."""
 
-import shlex
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,13 @@ from .._suite.usual_tasks import NODE_TASKS
 from .._util.csvfile import read_csv, write_csv
 from .._util.errors import InputError, Say
 from .._util.ownership import MarkedFile
+from .predictor_file import Measured
 from .ranking import RankedMethod, Ranking
 
 # Standard errors. Advice that is no better than chance is the worse mistake.
 _OVER_CHANCE, _OVER_A_RIVAL = 2.576, 1.960
+_OVER_CHANCE_IN_AP = 2.8  # at 2.576, 1.4% of shuffled labels pass
+_NEAR = 0.005  # of the best validation score: a cheaper rival that is so near is taken
 
 
 @dataclass(frozen=True)
@@ -32,41 +35,65 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Recommendation:
-    winner: RankedMethod
-    """The best on validation."""
-    over_chance: Lead
+class Verdict:
+    best: RankedMethod
+    chosen: RankedMethod
+    """The best on validation, or a cheaper rival that is as good there."""
+    measured: Measured
+    over_chance: Lead | None
     rival: RankedMethod | None
     """The best of the other rows that need no embedding."""
     over_rival: Lead | None
-    recommended: RankedMethod | None
+    beats_chance: bool
+
+    @property
+    def recommended(self) -> RankedMethod | None:
+        return self.chosen if self.beats_chance else None
 
 
-def recommend(ranking: Ranking) -> Recommendation | None:
-    """None for results that kept no resampled scores, as those of most suites."""
+def verdict_on(ranking: Ranking) -> Verdict | None:
+    """None for the results of any other suite than `eval`'s. The test chooses nothing."""
     places = [place for place in ranking.places if not place.is_chance]
-    if not places or not any(_table_of(place, ranking) for place in ranking.places):
+    if not places or not ranking.is_of_eval:
         return None
-    winner, rival = places[0], next((place for place in places[1:] if place.is_rival), None)
+    best, top = places[0], places[0].mean("validation")
+    near = (p for p in places if p.is_rival and abs(p.mean("validation") - top) <= _NEAR * abs(top))
+    chosen = min([best, *near], key=lambda place: place.cost)
+    rival = next((place for place in places if place.is_rival and place is not chosen), None)
+    if not chosen.task_params.get("bootstrap"):  # a contributor's task need keep no resamples
+        chance = [ranking.sign * p.mean("value") for p in ranking.places if p.is_chance]
+        measured = Measured(ranking.metric, float(chosen.rows[0]["value"]))
+        is_ahead = ranking.sign * chosen.mean("value") > max(chance, default=-np.inf)
+        return Verdict(best, chosen, measured, None, rival, None, is_ahead)
 
     def lead(place: RankedMethod, other: RankedMethod | None) -> Lead:
         ours, chance = _resamples(place, ranking)
         theirs = _resamples(other, ranking)[0] if other else chance
-        gaps = ranking.sign * (ours - theirs)
-        reach = (_OVER_A_RIVAL if other else _OVER_CHANCE) * gaps[1:].std(ddof=1) + 1e-9
-        low, high = gaps[0] - reach, gaps[0] + reach
-        if ranking.task_plugin == "link-ranking" and not other:
-            # A mean over few users, most of whom score 0, is far from normal. For average
-            # precision, though, percentiles would pass 3% of shuffled labels.
-            low, high = np.quantile(gaps[1:], [0.005, 0.995]) + np.array([-1e-9, 1e-9])
-        return Lead(ours[0], theirs[0], low, high)
+        return _lead(ours, theirs, ranking, is_chance=not other)
 
-    over_chance, over_rival = lead(winner, None), lead(winner, rival) if rival else None
-    recommended = winner if over_chance.clear else None
-    tied = over_rival and not over_rival.clear
-    if recommended and rival and tied and rival.cost < winner.cost and lead(rival, None).clear:
-        recommended = rival
-    return Recommendation(winner, over_chance, rival, over_rival, recommended)
+    score, *resampled = _resamples(chosen, ranking)[0]
+    # The new data has luck of its own, as much as the test had.
+    reach = _OVER_A_RIVAL * np.sqrt(2) * np.std(resampled, ddof=1)
+    low, high = np.clip([score - reach, score + reach], *ranking.bounds)
+    measured = Measured(ranking.metric, float(score), float(low), float(high))
+    over_chance, over_rival = lead(chosen, None), lead(chosen, rival) if rival else None
+    return Verdict(best, chosen, measured, over_chance, rival, over_rival, over_chance.clear)
+
+
+def _lead(ours: np.ndarray, theirs: np.ndarray, ranking: Ranking, is_chance: bool) -> Lead:
+    """Each has a score, and then its resamples."""
+    gaps = ranking.sign * (ours - theirs)
+    reach = (_OVER_CHANCE if is_chance else _OVER_A_RIVAL) * gaps[1:].std(ddof=1)
+    low, high = gaps[0] - reach, gaps[0] + reach
+    if is_chance and ranking.metric == "ap":
+        # With few positives only its logarithm is near normal. Percentiles pass 8% of noise.
+        logs = np.log(ours.clip(min=1e-9) / theirs.clip(min=1e-9))
+        reach = _OVER_CHANCE_IN_AP * logs[1:].std(ddof=1)
+        low, high = (theirs[0] * np.exp([logs[0] - reach, logs[0] + reach])).clip(max=1) - theirs[0]
+    elif is_chance and (ranking.task_plugin == "link-ranking" or ranking.metric == "mae"):
+        # A mean of a few large terms among many small ones is far from normal.
+        low, high = np.quantile(gaps[1:], [0.005, 0.995])
+    return Lead(ours[0], theirs[0], low - 1e-9, high + 1e-9)
 
 
 def _table_of(place: RankedMethod, ranking: Ranking) -> str | None:
@@ -77,7 +104,9 @@ def _resamples(place: RankedMethod, ranking: Ranking) -> np.ndarray:
     """Its score and chance's: on the test nodes, and then on each resample of them."""
     columns, table = ["value", "chance"], _table_of(place, ranking)
     if not (rows := read_csv(ranking.directory / table, columns, columns) if table else []):
-        raise InputError(f"{ranking.directory} has lost the resampled scores of {place.title}")
+        raise InputError(
+            f"{ranking.directory} has lost the test's resamples: run eval again, into a new folder"
+        )
     return np.array([[float(row[name]) for row in rows] for name in columns])
 
 
@@ -86,13 +115,18 @@ RANKING = MarkedFile.table("ranking.csv", _COLUMNS)
 _TOO_GOOD = 0.99
 
 
-def write_ranking(ranking: Ranking, recommendation: Recommendation | None) -> None:
+def ranking_rows(ranking: Ranking, verdict: Verdict | None) -> list[dict[str, Any]]:
     rows = []
     for number, place in enumerate(ranking.places, 1):
         scores = place.mean("validation"), place.mean("value")
-        chosen = bool(recommendation and place is recommendation.recommended)
+        chosen = bool(verdict and place is verdict.recommended)
         values = number, place.title, place.role, ranking.task, ranking.metric, *scores, chosen
-        rows.append(dict(zip(_COLUMNS, map(str, values), strict=True)))
+        rows.append(dict(zip(_COLUMNS, values, strict=True)))
+    return rows
+
+
+def write_ranking(ranking: Ranking, verdict: Verdict | None) -> None:
+    rows = ({name: str(x) for name, x in row.items()} for row in ranking_rows(ranking, verdict))
     write_csv(ranking.directory / RANKING.name, _COLUMNS, rows)
 
 
@@ -109,49 +143,44 @@ def ranking_text(ranking: Ranking) -> str:
     return "\n".join(lines)
 
 
-def recommendation_text(
-    ranking: Ranking, recommendation: Recommendation | None, has_table: bool
-) -> str:
+def verdict_lines(ranking: Ranking, verdict: Verdict | None, has_table: bool) -> list[str]:
     lines = [
         f"Not ranked: {title_in(row, 'method')} ({row['status']}: {row['reason'][:200]})."
         for row in ranking.absent
     ]
-    if recommendation is None:
-        return "\n".join([*lines, "No recommendation: no method has a score to judge."])
-    winner, rival, chosen = recommendation.winner, recommendation.rival, recommendation.recommended
-    score = f"{recommendation.over_chance.ours:.3f}"
-    lines.append(f"{winner.title} is best on validation. On test, its {ranking.metric} is {score}:")
-    lines.append(_against("chance", recommendation.over_chance, 99))
-    if rival and recommendation.over_rival:
-        lines.append(_against(f"the best rival, {rival.title}", recommendation.over_rival, 95))
-    table = next((p for p in ranking.places if has_table and p.name == "features"), None)
-    if (
-        table
-        and ranking.task_plugin in NODE_TASKS
-        and ranking.sign * table.mean("value") > _TOO_GOOD
-    ):
+    if verdict is None:
+        return [*lines, "No recommendation: no method has a score to judge."]
+    best, chosen, rival = verdict.best, verdict.chosen, verdict.rival
+    why = "is best on validation"
+    if chosen is not best:
+        why = f"is as good on validation as {best.title}, and cheaper"
+    lines.append(f"{chosen.title} {why}. Its {verdict.measured}.")
+    if verdict.over_chance:
+        lines.append(_against("chance", verdict.over_chance, 99))
+    if rival and verdict.over_rival:
+        lines.append(_against(f"the best rival, {rival.title}", verdict.over_rival, 95))
+    table = next((p for p in ranking.places if has_table and p.title == "features"), None)
+    is_of_nodes = ranking.task_plugin in NODE_TASKS
+    if table and is_of_nodes and ranking.sign * table.mean("value") > _TOO_GOOD:
         lines.append(
             "The table alone is nearly perfect. If a column is known only after the answer is, "
             "leave it out with --ignore-columns."
         )
-    if chosen is None:
-        last = "No recommendation: nothing is shown to beat chance on this data."
-        return "\n".join([*lines, last])
-
-    if chosen is not winner:
-        why = "which is cheaper, and not shown to be worse"
-    elif recommendation.over_rival is None or recommendation.over_rival.clear:
+    if not verdict.recommended:
+        return [*lines, "No recommendation: nothing is shown to beat chance on this data."]
+    if not verdict.over_chance:
+        why = "though its task gives no interval to tell it from chance by"
+    elif verdict.over_rival is None or verdict.over_rival.clear:
         why = "which beats chance" + (" and that rival" if rival else "")
     else:
         why = "which beats chance, but is not shown to beat that rival"
-    tried = not all(place.is_rival for place in ranking.places)
-    helps = " No embedding helps: none is shown to do better." if tried and chosen.is_rival else ""
-    lines += [f"Recommended: {chosen.title}, {why}.{helps}", "To use it:"]
-    commands = [("predict", "predictions.csv"), ("embed", "embedding.csv")]
-    for command, out in commands[: 1 + chosen.can_embed]:
-        words = ["benchkit", command, "--from", str(ranking.directory), "--out", out]
-        lines.append(f"  {shlex.join(words)}")
-    return "\n".join(lines)
+    lines.append(f"Recommended: {chosen.title}, {why}.")
+    embeddings = [place.title for place in ranking.places if not place.is_rival]
+    if embeddings and chosen.is_rival:
+        absent = [title_in(row, "method") for row in ranking.absent if row["role"] == "method"]
+        not_run = f", of those that ran; {', '.join(absent)} did not" if absent else ""
+        lines[-1] += f" No embedding does better on validation{not_run}."
+    return lines
 
 
 def _against(what: str, lead: Lead, level: int) -> str:
@@ -162,7 +191,7 @@ def _against(what: str, lead: Lead, level: int) -> str:
 
 def choose(ranking: Ranking, method: str | None, say: Say, to_embed: bool) -> RankedMethod:
     """The row that is named, or else the recommended one."""
-    recommendation = recommend(ranking)
+    recommendation = verdict_on(ranking)
     if method:
         place = ranking.named(method)
         if to_embed and not place.can_embed:

@@ -1,12 +1,13 @@
 """The graph that a command names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from .._contract import inputs_of, parameter_types
 from .._engine.prepare import load_data
+from .._models.text import with_text_encoded
 from .._plugins.registry import Registry, build
 from .._util.errors import InputError, Say
 from ..dataset import Data, Dataset
@@ -56,9 +57,14 @@ def load_source(dataset: Any, encoding: Sequence[Recipe] = ()) -> Source:
     from ..io._formats import read
 
     reading = read(dataset, encoding)
+    data, details = data_of(reading), vars(reading.notes)
     if dataset.largest_component:  # the file's counts are no longer the graph's
-        return Source(dataset, data_of(reading).largest_component(), vars(reading.notes))
-    return Source(dataset, data_of(reading), reading.counts | vars(reading.notes))
+        data = data.largest_component()
+    else:
+        details = reading.counts | details
+    if data.graph.texts:
+        data = replace(data, graph=with_text_encoded(data.graph))
+    return Source(dataset, data, details)
 
 
 def told(source: Source, say: Say) -> Source:

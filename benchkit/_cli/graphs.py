@@ -1,6 +1,7 @@
 """The commands for people's own graphs."""
 
 import json
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +22,7 @@ from .shared import (
 )
 
 _GRAPH = Argument(help="A file, or a built-in dataset's name.")
+_Csv = StrEnum("_Csv", "exact spreadsheet")
 _Reading = dict[str, Any]
 _Dataset = Annotated[str | None, Option(metavar="NAME", help="With --from: which of them.")]
 _Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The seed of the fit.")]
@@ -51,6 +53,13 @@ def evaluate(
     metric: Annotated[
         str | None, Option(metavar="NAME", help="What to rank by.", show_default="by the data")
     ] = None,
+    task: Annotated[
+        str | None, Option(metavar="NAME", help="The task that ranks.", show_default="by the data")
+    ] = None,
+    train: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="The share of the labels to learn from.", show_default="0.8"),
+    ] = None,
     embedding: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Vectors made elsewhere; may repeat.")
     ] = None,
@@ -68,7 +77,7 @@ def evaluate(
     *,
     reading: _Reading,
 ) -> None:
-    """Rank embeddings and their simpler rivals on a graph, and say which to use, if any."""
+    """Rank embeddings and their simpler rivals on a graph, and save a predictor by the best."""
     from .._advisor.evaluation import evaluate_graph
 
     with plain_errors():
@@ -77,6 +86,8 @@ def evaluate(
             reading,
             methods=method or (),
             metric=metric,
+            task=task,
+            train=train,
             embeddings=embedding or (),
             trained_on=trained_on,
             out=out,
@@ -158,6 +169,17 @@ def predict(
     top: Annotated[
         int | None, Option(metavar="K", min=1, help="Each node's K likeliest new links.")
     ] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="Learn again from all that is known, as --method does too.")
+    ] = False,
+    csv: Annotated[
+        _Csv | None,
+        Option(
+            metavar="exact|spreadsheet",
+            help="Keep a name such as =A1 as it is, or put ' before it.",
+            case_sensitive=False,
+        ),
+    ] = None,
     dataset: _Dataset = None,
     seed: _Seed = 0,
     device: Device = "auto",
@@ -166,7 +188,7 @@ def predict(
     *,
     reading: _Reading,
 ) -> None:
-    """Write the labels or numbers that nodes lack, or their new links, by eval's winner."""
+    """Write each node's label, number or new links, by the predictor that eval saved."""
     from .._advisor import prediction
 
     with plain_errors():
@@ -177,6 +199,8 @@ def predict(
             reading,
             method=method,
             top=top,
+            refit=refit,
+            csv=csv and str(csv),
             dataset=dataset,
             seed=seed,
             device=device,

@@ -55,6 +55,8 @@ READING_OPTIONS: dict[str, tuple[Any, str]] = {
     "id_column": (str, "The column or attribute of a node's id."),
     "label_column": (str, "The column of a node's label."),
     "value_column": (str, "The column of a node's number to predict, in place of a label."),
+    "label_time": (str, "When the labels were decided: a time, their table's column, or static."),
+    "text_model": (str, "What encodes text: tfidf (default) or a sentence-transformers model."),
     "feature_columns": (list[str], "The only columns of --features to use, between commas."),
     "ignore_columns": (list[str], "Columns of --features to leave out, between commas."),
     "encode": (bool, "Use categories, dates and text too, and scale numbers. Default: on."),
@@ -90,7 +92,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         option = Option(
             *filter(None, [_FLAGS.get(name)]),
             help=text,
-            metavar=_METAVARS.get(kind),
+            metavar="TIME|COLUMN|static" if name == "label_time" else _METAVARS.get(kind),
             min=1 if kind is int else None,
             case_sensitive=False,
             show_default=False,

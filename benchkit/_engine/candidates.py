@@ -20,7 +20,8 @@ from .selection import Candidate
 _ADDED = {
     **dict.fromkeys(["bgrl", "dgi", "gae", "gic", "grace", "vgae"], ("batch", "fanouts")),
     **dict.fromkeys(["classification", "regression"], ("vectors",)),
-    **dict.fromkeys(["link-prediction", "link-ranking"], ("vectors",)),
+    "link-prediction": ("vectors",),
+    "link-ranking": ("vectors", "same_period"),
     "clustering": ("validation", "vectors"),
     "dmon": ("form",),
 }

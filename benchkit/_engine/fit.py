@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._models import Fitted, adapt, checked_output, fit_adapted
+from .._models.moments import rows_at
 from .._plugins.usage.observer import used
 from .._workers.jobs import Fit, FitNotes, FitOrder, Outcome, Question, caught
 from .._workers.parcels import Parcel
@@ -118,6 +119,8 @@ def _answers(
 
 
 def _ask(model: Fitted, ability: str, question: Question) -> list[Embedding]:
+    if ability != "score_pairs" and question.graph and question.moments is not None:
+        return [Embedding(rows_at(model, ability, question.graph, question.moments))]
     if ability == "embed":
         return [model.embed(question.graph)]
     if ability == "predict":

@@ -17,6 +17,7 @@ from .._workers.parcels import Parcel
 from .._workers.pickled import PickledPlugin
 from ..dataset import Data, Dataset
 from ..graph import Graph
+from ..io._tables.recoding import without_table
 from ..method import Labels
 from ..task import Problem, Task
 
@@ -51,6 +52,7 @@ def load_data(dataset: Dataset, seed: int) -> Data:
 
         features = normalize(data.graph.features, dataset.feature_row_norm)
         data = replace(data, graph=replace(data.graph, features=features))
+    data = replace(data, graph=without_table(data.graph)) if data.graph._table else data
     data = data.largest_component() if dataset.largest_component else data
     return replace(data, graph=with_text_encoded(data.graph)) if data.graph.texts else data
 
@@ -69,12 +71,13 @@ def question_of(task: Task, problem: Problem) -> Question:
         raise InputError(f"{task.name} judges {unknown[0]!r}, which is none of {ABILITIES}")
     pairs = None if problem.pairs is None else _sorted_pairs(problem)
     on_graph = "" if problem.full_graph is None else f" {digest(problem.full_graph)}"
+    on_graph += "" if problem.moments is None else f" {digest(problem.moments)}"
     answers = {
         ability: f"{ability} {digest(pairs)}" if ability == "score_pairs" else ability + on_graph
         for ability in task.abilities
         if ability != "score_pairs" or pairs is not None
     }
-    return Question(answers, problem.full_graph, pairs)
+    return Question(answers, problem.full_graph, pairs, problem.moments)
 
 
 def pair_numbers(problem: Problem) -> np.ndarray:

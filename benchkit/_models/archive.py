@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
-from .._contract import parameter_types, revision_of
+from .._contract import Plugin, parameter_types, revision_of
 from .._util.errors import InputError, describe
 from ..graph import TextEncoding
 from ..method import Context, Labels, Method, scaled_weights_until_0_2
@@ -70,7 +70,7 @@ def content_of(saved: Saved) -> bytes:
         method=method.name,
         revision=revision_of(type(method)),
         code=code_of(type(method)) if revision_of(type(method)) is None else None,
-        parameters=_plain_parameters(method),
+        parameters=plain_parameters(method),
         seed=saved.context.seed,
         classes=labels.train_flags.shape[1] if labels else None,
         exclusive=labels.exclusive if labels else True,
@@ -83,11 +83,9 @@ def content_of(saved: Saved) -> bytes:
     return file.getvalue()
 
 
-def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
-    """`find` gives the class of a method's name."""
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    with _as_damage(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as content:
+def read(file: IO[bytes], path: Path, find: Callable[[str], type[Method]]) -> Saved:
+    """`find` gives the class of a method's name. `path` is for messages."""
+    with as_damage(path), np.lib.npyio.NpzFile(file) as content:
         plain = json.loads(content["header"].tobytes())
         if plain["format"] not in range(1, _FORMAT + 1):
             raise InputError(
@@ -97,12 +95,12 @@ def read(path: Path, find: Callable[[str], type[Method]]) -> Saved:
         name = TypeAdapter(str).validate_python(plain["method"])
         arrays = {array: content[array] for array in plain["arrays"]}
     cls = find(name)
-    with _as_damage(path):
+    with as_damage(path):
         header = _Header.model_validate(
             _from_format_1(plain, cls) if plain["format"] == 1 else plain
         )
     _check_code(header, cls, path)
-    with _as_damage(path, f"has parameters that {cls.name} does not take"):
+    with as_damage(path, f"has parameters that {cls.name} does not take"):
         types = parameter_types(cls)
         values = header.parameters.items()
         method = cls(**{name: TypeAdapter(types[name]).validate_python(v) for name, v in values})
@@ -138,7 +136,7 @@ def _check_code(header: _Header, cls: type[Method], path: Path) -> None:
         )
 
 
-def _plain_parameters(method: Method) -> dict[str, Any]:
+def plain_parameters(method: Plugin) -> dict[str, Any]:
     try:
         return {
             name: TypeAdapter(kind).dump_python(getattr(method, name), mode="json", warnings=False)
@@ -151,7 +149,7 @@ def _plain_parameters(method: Method) -> dict[str, Any]:
 
 
 @contextmanager
-def _as_damage(path: Path, fault: str = "is damaged, or is no benchkit model") -> Iterator[None]:
+def as_damage(path: Path, fault: str = "is damaged, or is no benchkit model") -> Iterator[None]:
     try:
         yield
     except InputError:

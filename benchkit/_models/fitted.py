@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,10 @@ from .._util.errors import InputError, Skip
 from .._util.files import write_bytes
 from .._util.progress import working
 from ..graph import Graph
+from ..io._tables.recoding import encoded_as, plain_recipes_of, without_table
 from ..method import Context, Embedding, Method, Model, check_fit
 from . import archive
+from .drift import profile_of, warn_of_drift
 from .inputs import Adaptation, Adapted, adapt, seed_everything
 from .outputs import checked_output, checked_pair_scores
 
@@ -94,8 +96,12 @@ class Fitted(Model):
             return self.graph
         if not isinstance(graph, Graph):
             raise InputError(f"expected a benchkit.Graph, not {type(graph).__name__}")
-        given = self.adaptation.apply(self.method, graph)
+        if self.adaptation.num_features:
+            graph = encoded_as(graph, self.notes.get("encoding"))
+        given = self.adaptation.apply(self.method, without_table(graph))
         self.adaptation.warn_of_another_unit(graph)
+        if self.notes.get("profile"):
+            warn_of_drift(self.notes["profile"], graph)
         return given
 
 
@@ -115,7 +121,10 @@ def fit_model(method: Method, graph: Graph, context: Context | None = None) -> F
             f"not {type(method).__name__} and {type(graph).__name__}"
         )
     check_fit(type(method))
-    return fit_adapted(method, adapt(method, graph), context or Context())
+    model = fit_adapted(method, adapt(method, without_table(graph)), context or Context())
+    if not model.adaptation.num_features:
+        return model
+    return replace(model, notes={"encoding": plain_recipes_of(graph), "profile": profile_of(graph)})
 
 
 def fit_adapted(method: Method, adapted: Adapted, context: Context) -> Fitted:

@@ -1,30 +1,40 @@
 """From a model's file back to the model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import cast
+from typing import IO, Any
 
+from .._contract import Plugin
 from .._plugins.files import with_local_modules
 from .._plugins.registry import Registry
 from .._util.errors import InputError, Skip, describe
-from ..method import Method
 from . import archive
 from .fitted import Fitted
 
+Plugins = Iterable[str | Path | type[Plugin]]
+Find = Callable[[str, str], Any]
 
-def load_model(
-    path: str | Path, plugins: Iterable[str | Path | type[Method]] = (), *, device: str = "cpu"
-) -> Fitted:
+
+def load_model(path: str | Path, plugins: Plugins = (), *, device: str = "cpu") -> Fitted:
     """Read a saved model. `plugins` has its method's file or class, if that is not installed."""
+    if not Path(path).is_file():
+        raise InputError(f"there is no file {path}")
+    with Path(path).open("rb") as file:
+        return restored(file, Path(path), finder(plugins), device)
+
+
+def finder(plugins: Plugins) -> Find:
+    """From a kind and a name to a class: one that is given, in a given file, or installed."""
     given = [plugins] if isinstance(plugins, str | Path | type) else list(plugins)
-    classes = {p.name: p for p in given if isinstance(p, type) and issubclass(p, Method)}
-    files = [p for p in given if isinstance(p, str | Path)]
+    classes = {p.name: p for p in given if isinstance(p, type) and issubclass(p, Plugin)}
+    registry = cache(lambda: Registry([p for p in given if isinstance(p, str | Path)]))
+    return lambda kind, name: classes.get(name) or registry().find(kind, name)
 
-    def find(name: str) -> type[Method]:
-        return classes.get(name) or cast(type[Method], Registry(files).find("method", name))
 
-    saved = archive.read(Path(path), find)
+def restored(file: IO[bytes], path: Path, find: Find, device: str) -> Fitted:
+    saved = archive.read(file, path, partial(find, "method"))
     context = replace(saved.context, device=device)
     try:
         with with_local_modules(saved.method):

@@ -110,7 +110,9 @@ def _table(section: Section, scoring: Scoring, metric: str, summaries: Summaries
         for dataset in competing:
             cell = own.get(dataset)
             if cell and cell.id in found:
-                ours = _ours(found[cell.id], section.seeds_of(cell), method in top[dataset].unsure, better)
+                ours = _ours(
+                    found[cell.id], section.seeds_of(cell), method in top[dataset].unsure, better
+                )
                 row.append(replace(ours, bold=method in top[dataset].bold))
             else:
                 row.append(

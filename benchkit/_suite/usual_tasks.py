@@ -12,8 +12,10 @@ from ..dataset import Data
 NODE_TASKS = ("classification", "regression")
 LINK_TASKS = ("link-ranking", "link-prediction")
 
-_FEW_LABELS = 1000  # below which half of them are trained on, not a tenth
-_FEW_RARE = 100  # likewise, of the nodes outside the largest class
+_TRAIN, _MOST_TRAINED = 0.8, 100_000  # the share of the labels that is learnt from; the most
+_MANY_LABELS = 10_000  # from which three folds validate as well as five
+# With few labels, or few outside the largest class, the test takes up to two fifths.
+_FEWEST_TESTED, _FEWEST_RARE, _LEAST_TRAIN = 200, 20, 0.6
 _DOMINANT = 2 / 3  # a class with more of the labels makes accuracy a poor judge
 _SUITE_KEYS = ("name", "select", "select_on")
 
@@ -33,19 +35,35 @@ def _centring() -> dict[str, Any]:
 
 
 def tasks_for(
-    data: Data, registry: Registry, metric: str | None = None
+    data: Data,
+    registry: Registry,
+    metric: str | None = None,
+    train: float | None = None,
+    task_name: str | None = None,
 ) -> tuple[list[TaskItem], dict[str, str]]:
     """The tasks that can be prepared, the ranking one first, and why each of the others cannot."""
     ranking: TaskItem = link_task(data) | {"name": "link-ranking", "select_on": "ndcg@10"}
     ranking["select"] |= {"scorer": ["cosine", "inner", "hadamard"]}
-    of_nodes = [_regression(data)] if data.targets is not None else []
-    of_nodes += [_classification(data, data.labels)] if data.labels is not None else []
+    if ranking["split"] == "time":
+        ranking["same_period"] = True
+    of_nodes = [_regression(data, train)] if data.targets is not None else []
+    of_nodes += [_classification(data, data.labels, train)] if data.labels is not None else []
     wanted = [*of_nodes[:1], link_task(data)] if of_nodes else [ranking, link_task(data)]
+    usual = [*of_nodes, link_task(data), ranking]
+    if task_name:
+        name = registry.find("task", task_name).name
+        usual = [next((task for task in usual if task["name"] == name), {"name": name})]
+        wanted = usual
     if metric:
-        first = _judging_by(metric, [*of_nodes, link_task(data), ranking], data, registry)
+        first = _judging_by(metric, usual, data, registry)
         others = [task for task in wanted if task["name"] != first["name"]]
         wanted = [first, *(task for task in others if task["name"] not in NODE_TASKS)]
-    if data.labels is not None and data.labels.ndim == 1 and data.targets is None:
+    if wanted[0]["name"] in NODE_TASKS:
+        check_label_times(data)
+    if train is not None and "train" not in wanted[0]:
+        raise InputError("the share to train on is of the labels, and only if no split is given")
+    has_classes = data.labels is not None and data.labels.ndim == 1 and data.targets is None
+    if has_classes and not (task_name or is_dated(data)):
         # It ranks nothing, so a few repeats will do.
         clustering = {"name": "clustering", "repeats": 3, "validation": 0.2}
         wanted.append(clustering | {"select": _centring()})
@@ -57,7 +75,7 @@ def tasks_for(
             registry.find("task", task["name"])(**options).prepare(data, 0)  # type: ignore[attr-defined]
         except (InputError, Skip) as error:
             reasons[task["name"]] = str(error)
-            if metric and task is wanted[0]:
+            if (metric or task_name or train or is_dated(data)) and task is wanted[0]:
                 raise InputError(f"no {task['name']}: {error}") from None
         else:
             tasks.append(task)
@@ -92,24 +110,50 @@ def _judging_by(metric: str, tasks: list[TaskItem], data: Data, registry: Regist
     return task | {"select_on": name}
 
 
-def _classification(data: Data, labels: np.ndarray) -> TaskItem:
+def is_dated(data: Data) -> bool:
+    """Whether its labels have times, and are not static."""
+    return data.label_times is not None and bool(np.isfinite(data.label_times).any())
+
+
+def check_label_times(data: Data) -> None:
+    if data.has_times and data.label_times is None:
+        raise InputError(
+            "the edges have times, so when were the labels decided? A later edge may give a label "
+            "away. Give --label-time (in Python, label_time=) a time, a column of the labels' "
+            "table, or `static` if they never change"
+        )
+
+
+def _classification(data: Data, labels: np.ndarray, train: float | None) -> TaskItem:
     if labels.ndim == 2:
-        return _of_nodes("classification", data, labels.any(axis=1).sum() < _FEW_LABELS)
+        return _of_nodes("classification", data, labels.sum(axis=1) > 0, train)
     sizes = np.bincount(labels[labels >= 0], minlength=1)
-    rare = sizes.max() > _DOMINANT * sizes.sum()
-    few = sizes.sum() < _FEW_LABELS or sizes.sum() - sizes.max() < _FEW_RARE
-    task = _of_nodes("classification", data, few)
+    train = _share(sizes.sum(), sizes.sum() - sizes.max()) if train is None else train
+    task = _of_nodes("classification", data, labels >= 0, train)
     task.setdefault("split", "stratified")
-    return task | ({"select_on": "ap"} if rare else {})
+    return task | ({"select_on": "ap"} if sizes.max() > _DOMINANT * sizes.sum() else {})
 
 
-def _regression(data: Data) -> TaskItem:
+def _regression(data: Data, train: float | None) -> TaskItem:
     assert data.targets is not None
-    return _of_nodes("regression", data, np.isfinite(data.targets).sum() < _FEW_LABELS)
+    return _of_nodes("regression", data, np.isfinite(data.targets), train)
 
 
-def _of_nodes(name: str, data: Data, few: bool) -> TaskItem:
+def _share(count: int, rare: int) -> float:
+    """Of so many labels, to learn from."""
+    tested = max(_FEWEST_TESTED / max(count, 1), _FEWEST_RARE / max(rare, 1))
+    share = min(_TRAIN, max(1 - tested, _LEAST_TRAIN), _MOST_TRAINED / max(count, 1))
+    return round(float(share), 4)
+
+
+def _of_nodes(name: str, data: Data, known: np.ndarray, train: float | None) -> TaskItem:
+    if train is not None and not 0 < train < 1:
+        raise InputError(f"the share to train on must be between 0 and 1, not {train}")
+    count = int(known.sum())
+    train = train or _share(count, count)
     # One split, so that no test node is validated on; its folds make up for the repeats.
-    drawn = {"train": 0.5 if few else 0.1, "repeats": 1, "folds": 5}
+    drawn: TaskItem = {"train": train, "repeats": 1, "folds": 3 if count > _MANY_LABELS else 5}
+    if data.label_times is not None and len(np.unique(data.label_times[known])) > 1:
+        drawn["split"] = "time"
     split = {"split": "given"} if data.splits else drawn
     return {"name": name, **split, "select": {"scale": ["rows", "columns"]} | _centring()}

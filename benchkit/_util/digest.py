@@ -12,6 +12,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+UNHASHED = {"hashed": False}
+"""The metadata of a dataclass's field that is no part of its content."""
+
 
 def digest(value: Any) -> str:
     """Sixteen hex digits that depend on the content alone, not on the process or a dict's order."""
@@ -55,7 +58,8 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts([csr.shape, csr.indptr, csr.indices, csr.data])
     elif dataclasses.is_dataclass(value):
         # Without what is unset, so that a new optional field changes no key.
-        fields = ((f.name, getattr(value, f.name)) for f in dataclasses.fields(value))
+        compared = (f for f in dataclasses.fields(value) if f.metadata.get("hashed", True))
+        fields = ((f.name, getattr(value, f.name)) for f in compared)
         yield from _parts({name: item for name, item in fields if item is not None})
     else:
         yield pickle.dumps(value)

@@ -27,6 +27,10 @@ class SuiteError(InputError):
         return SuiteError(self.place.removeprefix(keys).lstrip("."), self.problem)
 
 
+class Refused(InputError):
+    """A predictor cannot take this graph. It is the input's fault, though found amid the work."""
+
+
 class FitFailed(Exception):
     """The method's fault, not the input's."""
 

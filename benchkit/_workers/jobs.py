@@ -124,6 +124,7 @@ class Question:
     graph: Graph | None = None
     """To embed or predict on, if not the fitted one."""
     pairs: np.ndarray | None = None
+    moments: np.ndarray | None = None
 
     def ability_among(self, abilities: Sequence[str]) -> str | None:
         return next((ability for ability in self.answers if ability in abilities), None)

@@ -37,7 +37,7 @@ _FRAME_OPTIONS = [
     field.name
     for field in fields(ReadingOptions)
     if field.name in ("directed", "weights", "bipartite", "format", "encode", "keep_isolated")
-    or field.name.endswith("_column")
+    or field.name.endswith(("_column", "_time", "_model"))
 ]
 
 
@@ -130,7 +130,8 @@ def _frame_options(given: Mapping[str, Any]) -> ReadingOptions:
     for key, value in given.items():
         name = match(key, _FRAME_OPTIONS, "argument of from_pandas")
         numbered = name.endswith("_column") and isinstance(value, int)
-        values[name] = str(value) if numbered else value
+        is_time = name == "label_time" and value is not None
+        values[name] = str(value) if numbered or is_time else value
     try:
         return TypeAdapter(ReadingOptions).validate_python({"path": _EDGES, **values})
     except ValidationError as error:

@@ -25,6 +25,8 @@ class GraphFile(ReadingOptions, Dataset):
                     raise InputError(f"there is no file {given}")
         for name in ("feature_columns", "ignore_columns"):
             object.__setattr__(self, name, tuple(map(str, listed(getattr(self, name)))))
+        if self.label_time is not None:
+            object.__setattr__(self, "label_time", str(self.label_time))
         if self.kernel and not self.neighbors:
             raise InputError("kernel needs neighbors")
 

@@ -18,7 +18,7 @@ from ._bytes import format_of, read_text
 from ._table_files import PARQUET, WORKBOOKS, read_table
 from ._tables import features as _features
 from ._tables.column_kinds import plain_recipes
-from ._tables.joining import NodeTable, NodeValues, join, positional
+from ._tables.joining import NodeValues, join, positional
 from ._tables.notes import Notes
 from ._tables.raw import RawGraph
 from ._tables.table import Table
@@ -29,19 +29,19 @@ _WORD2VEC = (".txt", ".vec", ".w2v", ".emb")
 def read_vectors(path: Path, ids: Sequence[str], notes: Notes) -> np.ndarray:
     """A row for each id: zeros where the file has none."""
     raw = RawGraph(list(ids), np.empty((0, 2)))
-    source: NodeTable | NodeValues
-    if format_of(path) == ".npy" and not _beside(path, "ids").exists():
-        source = positional(path, read_arrays(path)[""], raw, notes)
-    elif format_of(path) == ".npy":
-        listed = read_table(_beside(path, "ids"), "comma", ids).with_header(0)
-        source = NodeValues(path, read_arrays(path)[""], join(listed, ids, "1", notes).nodes)
-    else:
+    if format_of(path) != ".npy":
         rows = join(_word2vec(path) or read_table(path, None, ids), ids, None, notes)
         recipes = plain_recipes(rows.table, rows.free, notes)
         for recipe in (recipe for recipe in recipes if recipe.kind == "plain"):
             rows.table.numbers(recipe.place_in(rows.table))  # which refuses a gap
-        source = _features.from_columns(rows, recipes, notes)
-    vectors = _features.by_node(source, len(ids), notes)
+        vectors = _features.from_columns(rows, recipes, len(ids), notes)[0]
+    elif _beside(path, "ids").exists():
+        listed = read_table(_beside(path, "ids"), "comma", ids).with_header(0)
+        source = NodeValues(path, read_arrays(path)[""], join(listed, ids, "1", notes).nodes)
+        vectors = _features.by_node(source, len(ids), notes)
+    else:
+        source = positional(path, read_arrays(path)[""], raw, notes)
+        vectors = _features.by_node(source, len(ids), notes)
     return vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
 
 

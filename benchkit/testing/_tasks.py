@@ -1,6 +1,7 @@
 """The checks of a task."""
 
 import math
+from contextlib import suppress
 from statistics import fmean
 
 import numpy as np
@@ -53,7 +54,8 @@ def reference_scores(task: Task, problem: Problem, name: str) -> list[Score]:
 def _complete(task: Task) -> str | None:
     scores = _scores(task)
     for name in task.references():
-        reference_scores(task, _prepare(task), name)
+        with suppress(Skip):  # as a row that suits only some graphs may
+            reference_scores(task, _prepare(task), name)
     if task.has_validation and not all(task.primary in score.validation for score in scores):
         return f"there is no validation {task.primary}"
     return None

@@ -21,6 +21,14 @@ def averaging(adjacency: sp.csr_array) -> sp.csr_array:
     return sp.csr_array(sp.diags_array(1 / np.where(totals, totals, 1)) @ adjacency, dtype="f")
 
 
+def kinds_of_edge(weights: sp.csr_array, signed: bool, directed: bool) -> list[sp.csr_array]:
+    """Positive and negative, out and in, as sizes. None if all edges are of one kind."""
+    if not (signed or directed):
+        return []
+    kinds = [weights.maximum(0), (-weights).maximum(0)] if signed else [weights]
+    return [sp.csr_array(kind) for kind in kinds + [kind.T for kind in kinds if directed]]
+
+
 def neighbour_means(
     adjacency: sp.csr_array, values: np.ndarray
 ) -> Iterator[tuple[slice, np.ndarray]]:

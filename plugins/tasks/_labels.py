@@ -25,7 +25,7 @@ def labels_of(data: benchkit.Data, first_only: bool) -> np.ndarray:
 
 def labelled(labels: np.ndarray) -> np.ndarray:
     """The nodes that have a label."""
-    return np.flatnonzero(labels.any(axis=1) if labels.ndim == 2 else labels >= 0)
+    return np.flatnonzero(has_label(labels))
 
 
 def label_metrics(
@@ -76,16 +76,14 @@ def chance_of(metric: str, labels: np.ndarray, classes: int, common: int | None)
     return lambda counts: max(constant(counts), least)
 
 
-def as_probabilities(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """At the temperature that suits the labelled nodes, whose scores must be from other fits."""
+def sharpness_of(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The factor that calibrates these labelled nodes' scores, which must be from other fits."""
     from scipy.optimize import minimize_scalar
-    from scipy.special import expit, log_expit, log_softmax, softmax
+    from scipy.special import log_expit, log_softmax
 
-    scores = scores - scores.max(axis=1, keepdims=True) if labels.ndim == 1 else scores
-    known, scores = labelled(labels), scores.astype(float).clip(-30, 30)
-    own, flags = scores[known], flags_of(labels)[known]
+    own, flags = _bounded(scores, labels.ndim == 1), flags_of(labels, scores.shape[1])
     # As if one more node were of any class, so that even a perfect record leaves some doubt.
-    wanted = (flags * len(known) + flags.mean(axis=0)) / (len(known) + 1)
+    wanted = (flags * len(flags) + flags.mean(axis=0)) / (len(flags) + 1)
 
     def loss(power: float) -> float:
         logits = own * 2**power
@@ -93,8 +91,28 @@ def as_probabilities(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
             return -(wanted * log_softmax(logits, axis=1)).sum()
         return -(wanted * log_expit(logits) + (1 - wanted) * log_expit(-logits)).sum()
 
-    scores *= 2 ** minimize_scalar(loss, bounds=(-5, 3)).x
-    return softmax(scores, axis=1) if labels.ndim == 1 else expit(scores)
+    return 2 ** minimize_scalar(loss, bounds=(-5, 3)).x
+
+
+def as_probabilities(scores: np.ndarray, sharpness: float, exclusive: bool) -> np.ndarray:
+    from scipy.special import expit, softmax
+
+    logits = _bounded(scores, exclusive) * sharpness
+    return softmax(logits, axis=1) if exclusive else expit(logits)
+
+
+def _bounded(scores: np.ndarray, exclusive: bool) -> np.ndarray:
+    scores = scores - scores.max(axis=1, keepdims=True) if exclusive else scores
+    return scores.astype(float).clip(-30, 30)
+
+
+def only(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """With no label for the nodes that are not flagged."""
+    return labels & kept[:, None] if labels.ndim == 2 else np.where(kept, labels, -1)
+
+
+def has_label(labels: np.ndarray) -> np.ndarray:
+    return np.asarray(labels.any(axis=1) if labels.ndim == 2 else labels >= 0)
 
 
 def flags_of(labels: np.ndarray, classes: int = 0) -> np.ndarray:

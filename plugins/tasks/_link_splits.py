@@ -137,6 +137,7 @@ def as_recorded(
     if table.weights is not None:
         real &= table.weights != 0
     rows, marks = table.pairs[real], marks[real]
+    times = marks
     edges, first, of_rows = _first_marks(pair_numbers(*rows.T), marks)
     if shares:  # edges of one moment stay together
         cuts = _last_moments(first, shares)
@@ -175,7 +176,9 @@ def as_recorded(
         start, taken = pair_count(int(seen.sum())), np.sort(edges[~among_seen])
         others = start + _free(taken - start, pair_count(n) - start, len(unseen), rng)
         split = replace(split, unseen=_pairs(unseen, others, nodes))
-    return replace(data.graph, adjacency=known.adjacency), replace(split, arrivals=arrivals)
+    events = benchkit.Events(rows[marks == 0], times[marks == 0], weights) if shares else None
+    graph = replace(data.graph, adjacency=known.adjacency, events=events)
+    return graph, replace(split, arrivals=arrivals)
 
 
 def _first_marks(numbers: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, ...]:

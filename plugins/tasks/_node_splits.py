@@ -13,10 +13,45 @@ def by_ratio(
     labels: np.ndarray, train: float, validation: float, rng: np.random.Generator
 ) -> benchkit.Split:
     """A share `train` of the labels is visible, of which a share `validation` is set aside."""
-    nodes = rng.permutation(labelled(labels))
+    return _in_order(rng.permutation(labelled(labels)), train, validation)
+
+
+def _in_order(nodes: np.ndarray, train: float, validation: float) -> benchkit.Split:
     visible = round(train * len(nodes))
     set_aside = max(1, round(validation * visible))
     return _cut(nodes, visible - set_aside, set_aside)
+
+
+def by_time(
+    labels: np.ndarray,
+    times: np.ndarray | None,
+    train: float,
+    validation: float,
+    rng: np.random.Generator,
+) -> benchkit.Split:
+    """As `by_ratio`, with the latest labels for the test, and those before them for validation."""
+    if times is None:
+        raise benchkit.Skip("the dataset's labels have no times")
+    nodes = rng.permutation(labelled(labels))
+    return _in_order(nodes[np.argsort(times[nodes], kind="stable")], train, validation)
+
+
+def for_predictor(split: benchkit.Split, labels: np.ndarray, everything: bool) -> benchkit.Split:
+    """With `everything`, no labelled node is kept for a test."""
+    if not everything:
+        return split
+    others = np.setdiff1d(labelled(labels), split.validation)
+    return benchkit.Split(others, split.validation, others[:0])
+
+
+def answered_sides(graph: benchkit.Graph, labels: np.ndarray) -> np.ndarray:
+    """In a bipartite graph, often only one side's nodes have anything to predict."""
+    return np.arange(2) if graph.sides is None else np.unique(graph.sides[labelled(labels)])
+
+
+def nodes_of(graph: benchkit.Graph, sides: np.ndarray) -> np.ndarray:
+    everyone = np.arange(graph.num_nodes)
+    return everyone if graph.sides is None else everyone[np.isin(graph.sides, sides)]
 
 
 def stratified(

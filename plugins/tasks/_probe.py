@@ -14,7 +14,7 @@ from torch import Tensor
 _TOLERANCE = 1e-4  # of the mean loss's gradient
 _MOST_STEPS = 1000
 _ADAM_RATE = 0.01
-_VALUES_AT_ONCE = 2**22
+_VALUES_AT_ONCE, _MOST_MADE_DENSE = 2**22, 2**20
 _CERTAIN = 1e4  # the logit, up or down, of a class that all or none of the examples have
 
 
@@ -32,8 +32,45 @@ def class_scores(
     `flags` has a column per class: one softmax if they are `exclusive`, else one-against-rest.
     With `adam_steps`, the weights are wherever so many steps leave them, and `c` plays no part.
     """
-    sparse = sp.issparse(vectors)
-    x = None if sparse else torch.tensor(vectors, dtype=torch.float32, device=device)
+    x = None if sp.issparse(vectors) else torch.tensor(vectors, dtype=torch.float32, device=device)
+    for weights, bias in _batches(vectors, x, flags, trains, c, exclusive, device, adam_steps):
+        if x is None:
+            scores = weights.numpy(force=True) @ vectors.T + bias.numpy(force=True)
+        else:
+            scores = bias.addmm(weights, x.T).numpy(force=True)
+        yield from scores.reshape(-1, flags.shape[1], len(flags)).transpose(0, 2, 1)
+
+
+def class_weights(
+    vectors: Any,
+    flags: np.ndarray,
+    trains: Sequence[np.ndarray],
+    c: float,
+    exclusive: bool,
+    device: str,
+    adam_steps: int | None = None,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The W and b with which `class_scores` are vectors @ W + b."""
+    x = None if sp.issparse(vectors) else torch.tensor(vectors, dtype=torch.float32, device=device)
+    for batch in _batches(vectors, x, flags, trains, c, exclusive, device, adam_steps):
+        for weights, bias in zip(*(each.split(flags.shape[1]) for each in batch), strict=True):
+            yield weights.T.numpy(force=True), bias[:, 0].numpy(force=True)
+
+
+def _batches(
+    vectors: Any,
+    x: Tensor | None,
+    flags: np.ndarray,
+    trains: Sequence[np.ndarray],
+    c: float,
+    exclusive: bool,
+    device: str,
+    adam_steps: int | None,
+) -> Iterator[tuple[Tensor, Tensor]]:
+    """Weights and biases, with a row for each class of a few splits. `x` is None if sparse."""
+    if x is None and not adam_steps and len(trains[0]) * vectors.shape[1] > _MOST_MADE_DENSE:
+        yield from (_fit_sparse(vectors[train], flags[train], c, exclusive) for train in trains)
+        return
     y = torch.tensor(flags, device=device)
     longest = max(map(len, trains))
     together = max(1, _VALUES_AT_ONCE // max(longest * vectors.shape[1], flags.size))
@@ -52,12 +89,21 @@ def class_scores(
             if adam_steps
             else _fit(*examples, c, exclusive)
         )
-        weights, bias = (each.flatten(0, 1) for each in fitted)
-        if x is None:
-            scores = weights.numpy(force=True) @ vectors.T + bias.numpy(force=True)
-        else:
-            scores = bias.addmm(weights, x.T).numpy(force=True)
-        yield from scores.reshape(len(chosen), flags.shape[1], -1).transpose(0, 2, 1)
+        yield fitted[0].flatten(0, 1), fitted[1].flatten(0, 1)
+
+
+def _fit_sparse(x: Any, flags: np.ndarray, c: float, exclusive: bool) -> tuple[Tensor, Tensor]:
+    from sklearn.linear_model import LogisticRegression
+
+    weights = np.zeros((flags.shape[1], x.shape[1]), np.float32)
+    bias = np.where(flags.any(axis=0), 0, -_CERTAIN) + flags.all(axis=0) * _CERTAIN
+    mixed = np.flatnonzero(bias == 0)
+    problems = [(mixed, flags.argmax(axis=1))] if exclusive else [([k], flags[:, k]) for k in mixed]
+    for classes, y in problems if len(mixed) else ():
+        probe = LogisticRegression(max_iter=_MOST_STEPS).fit(x * c**0.5, y)  # the same as its C
+        own = classes[-len(probe.coef_) :]  # of two classes, the second has the weights
+        weights[own], bias[own] = probe.coef_ * c**0.5, probe.intercept_
+    return torch.from_numpy(weights), torch.from_numpy(bias[:, None]).float()
 
 
 def log_odds(vectors: np.ndarray, flags: np.ndarray, c: float, device: str) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from .._kept import Kept, once
 from .._rows import scale_rows
 from ._link_splits import Pairs
 from ._neighbourhoods import RowScorer
@@ -21,18 +22,22 @@ def probe_edges(scorer: Scorer) -> int:
 
 
 def factors(
-    vectors: np.ndarray, scorer: Scorer, train: Pairs | None, device: str
+    vectors: np.ndarray, scorer: Scorer, train: Pairs | None, device: str, kept: Kept | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rows for sources and for targets, whose inner product is a pair's score."""
     vectors = vectors if scorer == "inner" else scale_rows(vectors)
     if scorer != "hadamard":
         return vectors, vectors
+    return vectors * once(kept, "weights", lambda: _weights(vectors, train, device)), vectors
+
+
+def _weights(vectors: np.ndarray, train: Pairs | None, device: str) -> np.ndarray:
     from ._probe import log_odds
 
     assert train
     # Products of unit rows shrink as 1/√dim; undone, one C suits every width.
     products = vectors[train.nodes[:, 0]] * vectors[train.nodes[:, 1]] * vectors.shape[1] ** 0.5
-    return vectors * log_odds(products, train.is_edge, _PROBE_C, device), vectors
+    return log_odds(products, train.is_edge, _PROBE_C, device)
 
 
 def products(left: np.ndarray, right: np.ndarray) -> RowScorer:

@@ -5,7 +5,7 @@ A node's row of `barred` has those that it must not be offered.
 
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,6 +24,7 @@ from ._neighbourhoods import (
     popularity,
 )
 from ._ranks import candidate_scores, candidates_of, first_places
+from ._recent import RECENT, Scorer
 from ._scorers import products
 
 Suggestions = Iterator[tuple[int, np.ndarray, np.ndarray]]
@@ -32,13 +33,16 @@ Shortlist = Callable[[int, np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From a node and some that it must score, to those and its likely links, with their scores."""
 
 _SAMPLE = 64  # nodes whose shortlist is compared with the exact answer
+_ROWS_AT_ONCE = 512
 _FOR_A_MODEL = 300  # nodes on a shortlist
 _FEW_CANDIDATES = 10_000  # such as the items of a shop, which an index would not search faster
 
 
 def by_reference(graph: benchkit.Graph, barred: sp.csr_array, name: str, top: int) -> Suggestions:
     if is_small(graph):
-        return _exact(graph, barred, REFERENCES[name](graph), top)
+        return _exact(graph, barred, (RECENT.get(name) or REFERENCES[name])(graph), top)
+    if name in RECENT:
+        return _shortlisted(graph, barred, _shortlist_of(RECENT[name](graph), graph), top)
     from ._local import PageRank, Paths
 
     if name == "popularity":
@@ -50,6 +54,30 @@ def by_reference(graph: benchkit.Graph, barred: sp.csr_array, name: str, top: in
     worth = WORTH[name](np.diff(linked.indptr).astype(float))
     paths = Paths(linked, worth, 2 if graph.sides is None else 3)
     return _checked(graph, barred, paths, REFERENCES[name](graph), top)
+
+
+def _shortlist_of(scorer: Scorer, graph: benchkit.Graph) -> Shortlist:
+    """The targets that the source has something for, and those whose own score is highest."""
+    order = np.argsort(-scorer.own, kind="stable")
+    order = order[candidates_of(graph)[order]].astype(np.int32)
+    added, own = np.zeros(graph.num_nodes), scorer.own
+
+    @lru_cache(1)
+    def block(start: int) -> sp.csr_array:
+        nodes = np.arange(start, min(start + _ROWS_AT_ONCE, graph.num_nodes))
+        return scorer.near(nodes) if scorer.near else sp.csr_array((len(nodes), graph.num_nodes))
+
+    def shortlist(node: int, popular: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows, row = block(node - node % _ROWS_AT_ONCE), node % _ROWS_AT_ONCE
+        entries = slice(rows.indptr[row], rows.indptr[row + 1])
+        near = rows.indices[entries].astype(np.int32)
+        targets = np.concatenate([near, order[: len(popular)], popular])
+        added[near] = rows.data[entries]
+        scores = (own[targets] + added[targets]).astype(np.float32)
+        added[near] = 0
+        return targets, scores
+
+    return shortlist
 
 
 def by_vectors(

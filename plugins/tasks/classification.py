@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import benchkit
 
+from .._kept import Kept
 from . import _node_splits
 from ._bootstrap import with_resamples
 from ._folds import Fits, Folds
+from ._label_times import Timing, refuse_supervised
 from ._labels import (
     as_probabilities,
     chance_of,
     flags_of,
+    has_label,
     label_metrics,
-    labelled,
     labels_of,
     measure_of,
+    only,
+    sharpness_of,
 )
 from ._probe_inputs import Scale, features_of, probe_input
 from ._readings import Reading, read
@@ -50,6 +54,9 @@ class Classification(benchkit.Task):
     - `balanced`: `train_per_class` and `validation_per_class` nodes of each class.
     - `imbalanced`: as many nodes in all, drawn regardless of class.
     - `planetoid`, `given`: the dataset's own splits.
+    - `time`: as `ratio`, with the labels that were decided last for the test.
+
+    If the labels have times, each is predicted from the edges before its own.
 
     The values of `scale`:
 
@@ -74,7 +81,9 @@ class Classification(benchkit.Task):
     primary = "accuracy"
     _about_vectors = ("scale", "vectors", "c")
 
-    split: Literal["ratio", "stratified", "planetoid", "balanced", "imbalanced", "given"] = "ratio"
+    split: Literal[
+        "ratio", "stratified", "planetoid", "balanced", "imbalanced", "given", "time"
+    ] = "ratio"
     """How the labelled nodes are divided. A drawn split tests on all that it does not use."""
     repeats: Annotated[int, Field(ge=1, le=10_000)] = 10
     """Splits drawn for each seed."""
@@ -118,11 +127,32 @@ class Classification(benchkit.Task):
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
         labels = labels_of(data, first_only=self.multi_label == "first")
         features_of(data.graph, self.with_features)
+        timing = Timing.of(data, has_label(labels))
+        if data.label_times is not None:
+            labels = labels_of(replace(data, labels=only(labels, timing.usable)), first_only=False)
+        if self.inductive and (data.label_times is not None or self.split == "time"):
+            raise benchkit.Skip(
+                "labels with times are already tested on later graphs: drop inductive"
+            )
         rng = np.random.default_rng(seed)
         # One fit serves all splits, so where it must not see their test nodes, they share those.
         if self.split in ("planetoid", "given"):
             splits = _node_splits.given(data, labels, self.split)
             splits = [splits[rng.integers(len(splits))]] if self.inductive else splits
+        elif self.split == "time":
+            shares = self.train, self.validation
+            splits = [_node_splits.by_time(labels, data.label_times, *shares, rng)]
+            if (
+                min(
+                    len(np.unique(labels[part], axis=0))
+                    for part in (splits[0].train, splits[0].test)
+                )
+                < 2
+            ):
+                raise benchkit.InputError(
+                    "the earliest or the latest labels are all of one class, so a label's time "
+                    "gives it away: use times that do not depend on the outcome"
+                )
         elif self.inductive:
             test, others = _node_splits.set_aside(labels, self.unseen, rng)
             splits = [replace(self._draw(others, rng), test=test) for _ in range(self.repeats)]
@@ -131,7 +161,7 @@ class Classification(benchkit.Task):
         if labels.ndim == 1:  # class numbers may have gaps, and are used as column indices
             labels = np.searchsorted(np.unique(labels[labels >= 0]), labels) - (labels < 0)
         if not self.inductive:
-            return benchkit.Problem(data.graph, (labels, splits))
+            return timing.problem((labels, splits))
         seen = _node_splits.without_nodes(data.graph, splits[0].test)
         return benchkit.Problem(seen, (labels, splits), full_graph=data.graph)
 
@@ -145,13 +175,17 @@ class Classification(benchkit.Task):
     def score(
         self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
-        graph, labels = problem.full_graph or problem.graph, problem.held_out[0]
-        return self._judge(problem, self._probe(graph, embedding.vectors, labels, context))
+        from ._probe import class_scores
+
+        x = self._input(problem.full_graph or problem.graph, embedding.vectors)
+        settings = self._probe_settings(problem.held_out[0], context)
+        return self._judge(problem, lambda flags, trains: class_scores(x, flags, trains, *settings))
 
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
         return {"largest-class": lambda problem: self._judge(problem, _class_sizes)}
 
     def visible_labels(self, problem: benchkit.Problem) -> list[benchkit.Labels]:
+        refuse_supervised(problem)
         labels, splits = problem.held_out
         flags, exclusive = flags_of(labels), labels.ndim == 1
         absent = np.sort(splits[0].test) if self.inductive else np.empty(0)
@@ -173,44 +207,87 @@ class Classification(benchkit.Task):
         fits = [Fits.of(split, labels, self.folds, refit=False) for split in splits]
         return self._scores(labels, fits, iter(predictions))
 
-    def fill_in(
+    def prepare_predictor(
+        self, data: benchkit.Data, seed: int, everything: bool
+    ) -> benchkit.Problem:
+        if self.inductive:
+            raise benchkit.Skip("an inductive task has no predictor: rank without `inductive`")
+        problem = self.prepare(data, seed)
+        labels, (split, *_) = problem.held_out
+        split = _node_splits.for_predictor(split, labels, everything)
+        return replace(problem, held_out=(labels, [split]))
+
+    def learn(
         self,
         data: benchkit.Data,
-        source: np.ndarray | Callable[[benchkit.Labels], np.ndarray],
+        problem: benchkit.Problem,
+        output: benchkit.Output,
         context: benchkit.Context,
-    ) -> np.ndarray:
-        """Every node's chance of each class, from all labels and vectors, or by a method."""
-        labels = labels_of(data, first_only=self.multi_label == "first")
-        known, flags = np.random.default_rng(0).permutation(labelled(labels)), flags_of(labels)
-        fits = Fits.of(benchkit.Split(known, known[:0], known[:0]), labels, 5, refit=True)
-        scores: Iterable[np.ndarray]
-        if callable(source):
-            shown = ((nodes, flags[nodes]) * 2 for nodes in fits.trains)
-            scores = (source(benchkit.Labels(*each, labels.ndim == 1)) for each in shown)
-        else:
-            scores = self._probe(data.graph, source, labels, context)(flags, fits.trains)
-        return as_probabilities(fits.joined(iter(scores)), labels)
+    ) -> Mapping[str, np.ndarray]:
+        from ._probe import class_weights
 
-    def _probe(
+        (labels, (split,)), learnt = problem.held_out, dict[str, Any]()
+        fits = Fits.of(split, labels, self.folds, self._refits and output.vectors is not None)
+        predictions = iter(output.predictions)
+        if output.vectors is not None:
+            x = self._input(problem.full_graph or problem.graph, output.vectors, learnt)
+            settings = self._probe_settings(labels, context)
+            probes = list(class_weights(x, flags_of(labels), fits.trains, *settings))
+            learnt["weights"], learnt["bias"] = probes[-1]
+            predictions = (x @ weights + bias for weights, bias in probes)
+        scores, classes = fits.joined(predictions), np.arange(flags_of(labels).shape[1])
+        if labels.ndim == 1:  # which `prepare` has numbered anew
+            classes = np.unique(labels_of(data, self.multi_label == "first")[labels >= 0])
+        found: Kept = {
+            "sharpness": sharpness_of(scores[fits.validation], labels[fits.validation]),
+            "exclusive": labels.ndim == 1,
+            "names": np.array(data.class_names)[classes] if data.class_names else classes,
+            "sides": _node_splits.answered_sides(problem.graph, labels),
+        }
+        return learnt | found
+
+    def predict(
         self,
+        learnt: Mapping[str, np.ndarray],
         graph: benchkit.Graph,
-        vectors: np.ndarray,
-        labels: np.ndarray,
+        output: benchkit.Output,
+        top: int,
         context: benchkit.Context,
-    ) -> _Classifier:
-        from ._probe import class_scores
+    ) -> Mapping[str, np.ndarray]:
+        if output.vectors is None:
+            scores = output.predictions[-1]
+        else:
+            x = self._input(graph, output.vectors, dict(learnt))
+            scores = x @ learnt["weights"] + learnt["bias"]
+        nodes, names = _node_splits.nodes_of(graph, learnt["sides"]), learnt["names"]
+        exclusive = bool(learnt["exclusive"])
+        chances = as_probabilities(scores[nodes], float(learnt["sharpness"]), exclusive)
+        best = chances.argmax(axis=1)
+        columns = {"id": nodes, "prediction": names[best], "probability": chances.max(axis=1)}
+        if not exclusive:
+            likely = (chances > 0.5) | (np.arange(len(names)) == best[:, None])
+            joined = ["|".join(map(str, names[row])) for row in likely]
+            columns = {"id": nodes, "prediction": np.array(joined, object)}
+        return columns | {f"probability_{k}": x for k, x in zip(names, chances.T, strict=True)}
 
-        vectors = read(vectors, self.vectors)
-        x = probe_input(vectors, self.scale, features_of(graph, self.with_features))
+    @property
+    def _refits(self) -> bool:
+        """Whether the validation nodes were only lent by the training share."""
+        return self.split in ("ratio", "stratified", "time")
+
+    def _input(self, graph: benchkit.Graph, vectors: np.ndarray, kept: Kept | None = None) -> Any:
+        features = features_of(graph, self.with_features)
+        return probe_input(read(vectors, self.vectors, kept), self.scale, features, kept)
+
+    def _probe_settings(
+        self, labels: np.ndarray, context: benchkit.Context
+    ) -> tuple[float, bool, str, int | None]:
         steps = self.probe_epochs if self.probe == "adam" else None
-        return lambda flags, trains: class_scores(
-            x, flags, trains, self.c, labels.ndim == 1, context.device, steps
-        )
+        return self.c, labels.ndim == 1, context.device, steps
 
     def _judge(self, problem: benchkit.Problem, classify: _Classifier) -> list[benchkit.Score]:
         labels, splits = problem.held_out
-        refit = self.split in ("ratio", "stratified")
-        fits = [Fits.of(split, labels, self.folds, refit) for split in splits]
+        fits = [Fits.of(split, labels, self.folds, self._refits) for split in splits]
         trains = [train for each in fits for train in each.trains]
         return self._scores(labels, fits, iter(classify(flags_of(labels), trains)))
 

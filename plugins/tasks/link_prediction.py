@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import PositiveInt
@@ -16,6 +16,7 @@ from ._links import LinkTask, inner_product, judge_scores, pairs_to_score, score
 from ._negatives import redrawn
 from ._readings import Reading, read
 from ._scorers import Scorer, factors, probe_edges
+from .link_ranking import LinkRanking
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,20 @@ class LinkPrediction(LinkTask):
         if self.split == "given":
             rows.append(AdamicAdar())
         return {row.name: row for row in rows}
+
+    @property
+    def _ranking(self) -> LinkRanking:
+        """Its predictor is that task's, which also gives each node's likeliest links."""
+        return LinkRanking(self.validation, self.test, self.split, self.scorer, self.vectors)
+
+    def prepare_predictor(self, *arguments: Any) -> benchkit.Problem:
+        return self._ranking.prepare_predictor(*arguments)
+
+    def learn(self, *arguments: Any) -> Mapping[str, np.ndarray]:
+        return self._ranking.learn(*arguments)
+
+    def predict(self, *arguments: Any) -> Mapping[str, np.ndarray]:
+        return self._ranking.predict(*arguments)
 
 
 @benchkit.hookimpl

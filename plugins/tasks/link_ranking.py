@@ -1,6 +1,6 @@
 """Link ranking against all nodes, which Li et al. 2023 show to be harder than against a sample."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal, get_args
@@ -11,18 +11,21 @@ from pydantic import PositiveInt
 
 import benchkit
 
+from .._kept import Kept
 from ._bootstrap import mean_of, with_resamples
 from ._heuristics import DegreeProduct, neighbours
 from ._link_splits import Division, Pairs, divide, known_nodes, with_all_edges
-from ._links import LinkTask, PairScorer
+from ._links import LinkTask
 from ._negatives import oriented, redrawn
 from ._neighbourhoods import REFERENCES, RowScorer
 from ._ranks import Queries, by_chance, by_node, candidates_of
 from ._readings import Reading, read
+from ._recent import RECENT
 from ._scorers import Scorer, factors, probe_edges, products
 from ._suggestions import by_model, by_reference, by_vectors
 
 _Metric = Literal["mrr", "hits@10", "recall@10", "ndcg@10"]
+_NODES_A_LOG = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class _HeldOut:
     validation: Queries
     candidates: np.ndarray
     probe: Pairs
+    of_validation: np.ndarray | None = None
+    """Its candidates, if they are fewer."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,12 @@ class LinkRanking(LinkTask):
     None uses weights. In a bipartite graph, the three that count shared neighbours count paths of
     three steps. On a graph of over 25,000 nodes, or a smaller one whose nodes × edges pass 10¹⁰,
     PageRank is approximated by local pushes.
+
+    A split by time adds rows in which an edge fades by half in the time that the latest 5% took:
+    `recent-activity` (the target's edges), `recent-popularity` (those that it received),
+    `recent-neighbours` (a walk of two steps along each node's 50 strongest ties) and `unanswered`
+    (whoever wrote to the source). `recency` weighs all of these, at three half-lives, by how well
+    they foretold the latest 15% of the training edges.
     """
 
     name = "link-ranking"
@@ -79,6 +90,10 @@ class LinkRanking(LinkTask):
     """At most so many nodes have their held-out edges ranked, for validation and for test."""
     bootstrap: _Metric | None = None
     """Keep this metric's values on 300 resamples of the test nodes."""
+    same_period: bool = False
+    """Split by time: validation and test each get half of the sources, over the whole held-out
+    period. So the test begins where the training edges end, as a prediction does.
+    """
 
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
         whole, rng = with_all_edges(data), np.random.default_rng(seed)
@@ -91,6 +106,13 @@ class LinkRanking(LinkTask):
         linked = self._barred(graph).astype(bool)
         has_no_replies = graph.directed and graph.sides is None and not with_replies
         validated = validation + validation.T if has_no_replies else validation
+        of_validation = None
+        if self.same_period and self.split == "time":
+            later, tested = validation + test, rng.random(whole.num_nodes) < 0.5
+            test, validation = (sp.csr_array(later * half[:, None]) for half in (tested, ~tested))
+            validated = sp.csr_array(linked.shape, dtype=bool)
+            if graph.sides is None and not with_replies:  # an edge is then tested from either end
+                validation, of_validation = sp.csr_array(validation * ~tested), known & ~tested
         # What validation chooses by must not depend on the test edges.
         held_out = _HeldOut(
             self._sample(test, linked + validated, rng),
@@ -99,6 +121,7 @@ class LinkRanking(LinkTask):
             redrawn(split, whole, known, seed, by_degree=False, ordered=False, sided=True).train
             if probed
             else split.train,
+            of_validation,
         )
         return benchkit.Problem(graph, held_out)
 
@@ -116,7 +139,9 @@ class LinkRanking(LinkTask):
         wanted = wanted > barred  # a dataset's own split may hold out a repeat
         nodes = np.sort(rng.permutation(np.flatnonzero(np.diff(wanted.indptr)))[: self.queries])
         if not len(nodes):
-            raise benchkit.InputError("no held-out edge joins the graph's two sides")
+            raise benchkit.InputError(
+                "too few held-out edges: validation or the test has none to rank"
+            )
         return Queries(nodes, wanted[nodes], barred[nodes])
 
     def score(
@@ -128,46 +153,83 @@ class LinkRanking(LinkTask):
         )
 
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
+        rows: dict[str, Callable[[benchkit.Graph], RowScorer]] = dict(REFERENCES)
+        if self.split == "time":
+            rows |= RECENT
+
         def judged(name: str, problem: benchkit.Problem) -> list[benchkit.Score]:
-            return self._judge(problem.held_out, REFERENCES[name](problem.graph))
+            return self._judge(problem.held_out, rows[name](problem.graph))
 
-        return {name: partial(judged, name) for name in REFERENCES}
+        return {name: partial(judged, name) for name in rows}
 
-    def suggest(
+    def prepare_predictor(
+        self, data: benchkit.Data, seed: int, everything: bool
+    ) -> benchkit.Problem:
+        """New links are sought from all the edges there are."""
+        probe = self.prepare(data, seed).held_out.probe if probe_edges(self.scorer) else None
+        graph = data.graph_with_events() if self.split == "time" else data.graph
+        return benchkit.Problem(graph, probe)
+
+    def learn(
         self,
         data: benchkit.Data,
-        source: np.ndarray | str | PairScorer,
+        problem: benchkit.Problem,
+        output: benchkit.Output,
+        context: benchkit.Context,
+    ) -> Mapping[str, np.ndarray]:
+        learnt: Kept = {}
+        if output.vectors is not None:
+            self._factors(output.vectors, problem.held_out, context, learnt)
+        return learnt
+
+    def predict(
+        self,
+        learnt: Mapping[str, np.ndarray],
+        graph: benchkit.Graph,
+        output: benchkit.Output,
         top: int,
         context: benchkit.Context,
-    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Each node, its `top` new links and their scores: by vectors, a reference or a model."""
-        graph, barred = data.graph, self._barred(data.graph)
-        if isinstance(source, str):
-            name = "popularity" if source == DegreeProduct.name else source
-            return by_reference(graph, barred, name, top)
-        if callable(source):
-            return by_model(graph, barred, source, top)
-        probe = (
-            self.prepare(data, context.seed).held_out.probe if probe_edges(self.scorer) else None
-        )
-        return by_vectors(
-            graph, barred, *self._factors(source, probe, context), top, context.threads
-        )
+    ) -> Mapping[str, np.ndarray]:
+        barred = self._barred(graph)
+        if output.reference:
+            name = "popularity" if output.reference == DegreeProduct.name else output.reference
+            found = by_reference(graph, barred, name, top)
+        elif output.score_pairs:
+            found = by_model(graph, barred, output.score_pairs, top)
+        else:
+            assert output.vectors is not None
+            left, right = self._factors(output.vectors, None, context, dict(learnt))
+            found = by_vectors(graph, barred, left, right, top, context.threads)
+        rows = []
+        for row in found:
+            rows.append(row)
+            if not len(rows) % _NODES_A_LOG:
+                context.log(share_done=row[0] / graph.num_nodes)
+        nodes, targets, scores = zip(*rows, strict=True)
+        return {
+            "source": np.repeat(nodes, list(map(len, targets))),
+            "target": np.concatenate(targets),
+            "rank": np.concatenate([np.arange(1, len(own) + 1) for own in targets]),
+            "score": np.concatenate(scores),
+        }
 
     def _factors(
-        self, vectors: np.ndarray, probe: Pairs | None, context: benchkit.Context
+        self,
+        vectors: np.ndarray,
+        probe: Pairs | None,
+        context: benchkit.Context,
+        kept: Kept | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        vectors = read(vectors, self.vectors)
+        vectors = read(vectors, self.vectors, kept)
         # Of a size whose products neither overflow nor vanish.
         vectors = np.ldexp(vectors, -np.frexp(max(vectors.max(), -vectors.min()))[1])
-        return factors(vectors, self.scorer, probe, context.device)
+        return factors(vectors, self.scorer, probe, context.device, kept)
 
     def _judge(self, held_out: _HeldOut, scorer: RowScorer) -> list[benchkit.Score]:
         candidates = held_out.candidates
         test = by_node(scorer, held_out.test, candidates)
-        score = benchkit.Score(
-            _means(test), _means(by_node(scorer, held_out.validation, candidates))
-        )
+        fewer = candidates if held_out.of_validation is None else held_out.of_validation
+        score = benchkit.Score(_means(test), _means(by_node(scorer, held_out.validation, fewer)))
         if not self.bootstrap:
             return [score]
         chance = by_chance(held_out.test, candidates)[self.bootstrap]

@@ -17,6 +17,13 @@ node_rivals:  # for labels and numbers
   hops: {width: 192}
   label-propagation: {select: {alpha: [0.5, 0.9]}}
   boosting: {}
+rivals_by_kind_of_edge: {activity: {}}  # with times, signs or direction
+also_with_the_table: [degrees, activity]
+# Sparse features that are too many to make dense, as a text's are, reach the probe as they are.
+dense: [features, propagated]
+for_a_wide_table:
+  alone: {name: hops, label: features, steps: 0, width: 8}
+  hops: {label: hops + table, width: 192}
 two_mode_rivals:
   svd: {select: {dim: [8, 16, 32, 64]}}
 
@@ -30,13 +37,17 @@ limits:
   prone: [1_500_000, 15_000_000]
   boosting: &quick [1_500_000, 30_000_000]
   degrees: *quick
+  activity: *quick
   hops: *quick
   label-propagation: *quick
   svd: *quick
 
 of_the_table: [features, propagated, hops]  # left out where there are no features
+# A label with a time needs a model for later graphs. A spread label would also outlive its time.
+of_one_graph: [spectral, deepwalk, prone, fastrp, random, label-propagation]
 chance: [random, largest-class, median]  # never recommended
 # Of rows that tie, the earlier is recommended. Any other row is dearer than these.
 by_cost:
-  [popularity, degree-product, common-neighbours, resource-allocation, adamic-adar, features, degrees,
-   propagated, hops, label-propagation, svd, personalised-pagerank, boosting]
+  [popularity, degree-product, recent-activity, recent-popularity, unanswered, common-neighbours,
+   resource-allocation, adamic-adar, recent-neighbours, features, degrees, activity, propagated, hops,
+   label-propagation, svd, recency, personalised-pagerank, boosting]

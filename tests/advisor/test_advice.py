@@ -9,7 +9,7 @@ import yaml
 
 from benchkit._advisor.eval_suite import suite_text
 from benchkit._advisor.ranking import RankedMethod, Ranking, lineup
-from benchkit._advisor.recommendation import recommend
+from benchkit._advisor.recommendation import verdict_on
 from benchkit._advisor.source import open_graph
 from benchkit._plugins.registry import Registry
 
@@ -37,7 +37,7 @@ def people():
 
 
 def predictions(options=""):
-    command(f"predict --from r --out p.csv {options}")
+    command(f"predict --from r --out p.csv --csv exact {options}")
     return pd.read_csv("p.csv")
 
 
@@ -56,8 +56,9 @@ def test_rare_labels_that_the_table_explains(people):
 
     for options in ("", "--method boosting", "--method 'spectral + table'"):
         found = predictions(options)
-        assert found.id.tolist() == sorted("'" + people.id[::3])
-        truth = fraud[found.id.str[2:].astype(int)]
+        assert found.id.tolist() == sorted(people.id)
+        found = found[found.id.isin(people.id[::3])]
+        truth = fraud[found.id.str[1:].astype(int)]
         assert (found.prediction == truth).mean() > 0.94
         assert found.probability_fraud.mean() == pytest.approx(np.mean(fraud == "fraud"), abs=0.03)
     assert predictions("--top 2").groupby("source").size().tolist() == [2] * N
@@ -82,7 +83,8 @@ def test_shuffled_labels_get_no_recommendation(people):
     for use in ("embed", "predict"):
         assert "--method" in command(f"{use} --from r --out e.csv", 2)
     command("embed --from r --method spectral --out e.csv")
-    assert predictions("--method spectral").empty, "every node has its label"
+    assert not Path("r/predictor.npz").exists()
+    assert len(predictions("--method spectral")) == N
 
 
 def test_numbers_with_a_heavy_tail(people):
@@ -92,7 +94,8 @@ def test_numbers_with_a_heavy_tail(people):
     assert set(ranking().task) == {"regression"} and ranking().validation.is_monotonic_increasing
     for options in ("", "--method spectral", "--method label-propagation"):
         found = predictions(options)
-        truth = visits[found.id.str[2:].astype(int)].to_numpy()
+        found = found[found.id.isin(people.id[::4])].reset_index()
+        truth = visits[found.id.str[1:].astype(int)].to_numpy()
         assert len(found) == N / 4 and found.prediction.corr(pd.Series(truth), "spearman") > 0.8
         assert found.prediction.median() == pytest.approx(np.median(truth), rel=0.5)
 
@@ -116,29 +119,29 @@ def test_users_get_new_items_of_their_taste():
 
 
 @pytest.mark.parametrize(
-    ("tests", "recommended"),
+    ("scores", "recommended"),
     [
-        ({"dgi": 0.9, "hops": 0.7}, "dgi"),
-        ({"dgi": 0.71, "hops": 0.7}, "hops"),
-        ({"dgi": 0.7, "gic": 0.9, "hops": 0.6}, "dgi"),
-        ({"hops": 0.7, "dgi": 0.9, "boosting": 0.9}, "hops"),
-        ({"boosting": 0.71, "features": 0.7}, "features"),
-        ({"dgi": 0.57, "hops": 0.54}, "dgi"),
-        ({"dgi": 0.52, "hops": 0.5}, None),
-        ({"random": 0.9, "dgi": 0.5}, None),
+        ({"dgi": (0.9, 0.9), "hops": (0.7, 0.7)}, "dgi"),
+        ({"dgi": (0.9, 0.7), "hops": (0.85, 0.9)}, "dgi"),
+        ({"dgi": (0.9, 0.95), "hops": (0.898, 0.7)}, "hops"),
+        ({"dgi": (0.9, 0.7), "gic": (0.899, 0.9), "hops": (0.6, 0.6)}, "dgi"),
+        ({"boosting": (0.7, 0.9), "hops": (0.7, 0.8), "features": (0.699, 0.7)}, "features"),
+        ({"dgi": (0.9, 0.52), "hops": (0.8, 0.9)}, None),
+        ({"random": (0.9, 0.9), "dgi": (0.5, 0.5)}, None),
     ],
 )
-def test_the_verdict(tests, recommended):
-    """The rows are in the order of validation. Chance has 0.5, and a score is good to 0.02."""
+def test_validation_chooses_and_the_test_can_only_withhold(scores, recommended):
+    """Chance has 0.5, and a test score is good to 0.02."""
     rng, places = np.random.default_rng(0), []
     Path("artefacts").mkdir()
-    for name, score in tests.items():
-        values = np.append(score, rng.normal(score, 0.02, 300))
+    for name, (validation, test) in scores.items():
+        values = np.append(test, rng.normal(test, 0.02, 300))
         path = f"artefacts/{name}-seed0-bootstrap.csv"
         pd.DataFrame({"value": values, "chance": 0.5}).to_csv(path, index=False)
         row = {"role": "method" if name in ("dgi", "gic") else "control", "artefacts": path}
-        places.append(RankedMethod(name, [row], name, {}, {}))
-    verdict = recommend(Ranking(Path(), "", "", "", 1, places, [], {}, {}))
+        row["validation"] = validation
+        places.append(RankedMethod(name, [row], name, {}, {"bootstrap": "ap"}))
+    verdict = verdict_on(Ranking(Path(), "", "", "", 1, places, [], {}, {}, is_of_eval=True))
     assert (verdict.recommended and verdict.recommended.title) == recommended
 
 

@@ -73,6 +73,13 @@ def test_embeddings_come_back_under_their_ids(suffix, labels):
     ).mean() > 0.8
 
 
+def test_embed_needs_no_method(labels):
+    command("embed g.csv --out e.npy")
+    vectors = read_vectors(Path("e.npy"), IDS, Notes())
+    centres = np.stack([vectors[labels == c].mean(axis=0) for c in range(4)])
+    assert vectors.shape == (240, 64) and ((vectors @ centres.T).argmax(1) == labels).mean() > 0.95
+
+
 @pytest.mark.runs
 def test_outside_vectors_predict_links_only_if_made_from_the_exported_graph():
     def links(arguments):
@@ -95,7 +102,9 @@ def test_eval_splits_by_time_and_gives_two_classes_auc(labels):
     timed = [f"{line},{time}" for line, time in zip(lines, times, strict=True)]
     saved("g.csv", "\n".join(["from,to,day", *timed, "u9,newcomer,99999"]))
     saved("l.csv", json.dumps(dict(zip(IDS, (labels % 2).tolist(), strict=True)))).rename("l.json")
-    command("eval g.csv --labels l.json --time-column day --method spectral --seeds 1 --jobs 1")
+    line = "eval g.csv --labels l.json --time-column day --method spectral --jobs 1"
+    assert "--label-time" in command(line, 2)
+    command(f"{line} --label-time static")
     assert set(results("auc").task) == {"classification", "link-prediction"}
     assert results("auc_unseen").status["spectral"] == "ok"
 
@@ -122,7 +131,11 @@ def test_a_two_mode_graph_keeps_its_sides():
         ("embed g.csv --method dmc --set dim --out e.csv", "KEY=VALUE"),
         ("embed g.csv --method dmc --out e.xlsx", "write .csv"),
         ("embed g.csv --method dmc --out g.csv", "one of the input files"),
-        ("embed g.csv --out e.csv", "give either"),
+        ("embed --out e.csv", "give either"),
+        ("eval g.csv --labels l.csv --train 1.5", "between 0 and 1"),
+        ("eval g.csv --train 0.5", "is of the labels"),
+        ("eval g.csv --labels l.csv --label-time 5", "give --time-column"),
+        ("eval g.csv --text-model other", "needs a column of text"),
         ("embed --from nowhere --out e.csv", "no current result"),
         ("inspect h.csv", "there is no file h.csv"),
         ("inspect digits --labels l.csv", "--labels is for files"),

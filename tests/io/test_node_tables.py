@@ -54,7 +54,7 @@ def test_each_column_is_known_for_what_it_is_and_none_swamps_the_rest():
         "plan": ("category", 3),
         "country_id": ("category", 5),
         "joined": ("date", 0),
-        "bio": ("text", 64),
+        "bio": ("texts", 0),
         "tags": ("list", 3),
     }
     features, known = dense(found.graph.features).numpy(), ~np.isnan(MIXED["spend"])

@@ -15,7 +15,13 @@ from .small import CLASSES, METHODS, SELF_CONTAINED, answer, blocks, model_of, s
 from .test_invariances import times
 
 INDUCTIVE = [name for name in SELF_CONTAINED if METHODS[name].needs_features]
-_NEITHER = ("degrees", "label-propagation", "boosting", "blend")  # which have tests of their own
+_NEITHER = (
+    "degrees",
+    "activity",
+    "label-propagation",
+    "boosting",
+    "blend",
+)  # which have tests of their own
 TRANSDUCTIVE = [(name, {}) for name in SELF_CONTAINED if name not in (*INDUCTIVE, *_NEITHER)] + [
     (name, {"encoder": "lookup"}) for name in ("dmc", "hierarchical-dmc")
 ]

@@ -1,11 +1,14 @@
 """The rivals that an engineer would try first, each against its plain form."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from benchkit import Context, Graph, Labels, Skip, fit_model, load_model
-from benchkit_plugins.methods import _surroundings
+from benchkit_plugins.methods import _surroundings, _trees
 
 from ..helpers import assert_close, embed, method, random_graph, two_mode
 from .small import blocks, labels_of, model_of
@@ -50,7 +53,7 @@ def test_boostings_trees_never_see_a_nodes_own_label():
     flipped = labels.train_flags.copy()
     flipped[3] = np.roll(flipped[3], 1)
     other = Labels(labels.train, flipped, labels.validation, ~labels.validation_flags)
-    before, after = (_columns(graph, each, 0) for each in (labels, other))
+    before, after = (_columns(graph, each, {"seed": 0}) for each in (labels, other))
     assert (before[labels.train[3]] == after[labels.train[3]]).all() and (before != after).any()
 
 
@@ -94,3 +97,25 @@ def test_a_node_that_is_rated_down_differs_from_one_that_is_rated_up(name):
         load_model("m").embed(graph).vectors[:, 10] if name == "degrees" else model.predict()[:, 1]
     )
     assert signal[bad].min() > signal[~bad].max()
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_trees_as_arrays_give_scikit_learns_scores(classes):
+    x = np.random.default_rng(0).normal(size=(300, 4)).astype(np.float32)
+    y = x[:, 0] * x[:, 1]
+    kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+    theirs = kind(max_iter=9).fit(x, np.digitize(y, [0, 1][: classes - 1]) if classes else y)
+    wanted = theirs.decision_function(x) if classes else theirs.predict(x)
+    assert_close(_trees.raw_scores(_trees.as_array(theirs), x).squeeze(), wanted, 1e-9)
+
+
+@pytest.mark.parametrize("name", ["label-propagation", "boosting"])
+def test_their_models_know_the_labelled_nodes_by_id(name):
+    graph, order = blocks(150), np.random.default_rng(0).permutation(150)
+    named = replace(graph, ids=[f"n{node}" for node in range(150)])
+    model_of(method(name), named).save("m")
+    wanted = model_of(method(name), graph).predict().argmax(1)
+    assert (load_model("m").predict(named.subgraph(order)).argmax(1) == wanted[order]).mean() > 0.9
+    for fitted, other in (named, graph), (graph, graph.subgraph(order)):
+        with pytest.raises(Skip, match="keep each node's id"):
+            model_of(method(name), fitted).predict(other)

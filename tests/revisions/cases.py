@@ -5,13 +5,14 @@ import json
 import os
 import tempfile
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from benchkit import Context, Data, EdgeTable, Embedding, Split
+from benchkit import Context, Data, EdgeTable, Embedding, Skip, Split
 from benchkit._models.text import with_text_encoded
 from benchkit._plugins.registry import Registry
 from benchkit.testing._tasks import reference_scores
@@ -161,7 +162,9 @@ def _of_task(name, changes):
     problem = task.prepare(data, 0)
     yield "training graph", _sketch(problem.graph.adjacency)
     rows = {"": task.score(problem, Embedding(vectors, [vectors.argmax(axis=1)]), Context())}
-    rows |= {f"{row} ": reference_scores(task, problem, row) for row in task.references()}
+    for row in task.references():
+        with suppress(Skip):
+            rows[f"{row} "] = reference_scores(task, problem, row)
     for row, scores in rows.items():
         for metric in scores[0].test:
             parts = (part for score in scores for part in (score.test, score.validation))

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -7,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, average_precision_score, f1_score
 
 from benchkit import Context, Data, Embedding, Graph, InputError, Skip, Split
+from benchkit_plugins.tasks import _probe
 from benchkit_plugins.tasks._labels import chance_of, label_metrics, measure_of
 from benchkit_plugins.tasks._probe import class_scores
 
@@ -249,3 +252,16 @@ def test_cross_validation_judges_no_node_by_a_fit_that_saw_it():
     assert score.validation["accuracy"] == np.mean(data.labels[shown[-1].train] == 0)
     (probed,) = classify.score(problem, Embedding(np.eye(240)), Context())
     assert probed.validation["accuracy"] < 0.35
+
+
+@pytest.mark.parametrize(("classes", "exclusive"), [(2, True), (4, True), (4, False)])
+def test_a_large_sparse_table_is_probed_as_a_dense_one(classes, exclusive, monkeypatch):
+    rng = np.random.default_rng(0)
+    x = sp.random_array((200, 30), density=0.3, rng=rng, dtype=np.float32).tocsr()
+    flags = np.eye(classes + 1, dtype=bool)[(x @ rng.normal(size=(30, classes))).argmax(1)]
+    given = flags, [np.arange(150)], 16, exclusive, "cpu"
+    (wanted,) = class_scores(x.toarray(), *given)
+    monkeypatch.setattr(_probe, "_MOST_MADE_DENSE", 0)
+    (found,) = class_scores(x, *given)
+    chances = partial(softmax, axis=1) if exclusive else expit
+    np.testing.assert_allclose(chances(found), chances(wanted), atol=0.02)

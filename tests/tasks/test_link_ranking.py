@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import ndcg_score
 
-from benchkit import Context, Data, EdgeTable, Embedding, Graph
+from benchkit import Context, Data, EdgeTable, Embedding, Graph, Output
 from benchkit_plugins.tasks import _ranks
 from benchkit_plugins.tasks._counting import standings
 from benchkit_plugins.tasks._neighbourhoods import REFERENCES
@@ -124,7 +124,8 @@ def test_a_later_reply_is_a_hit():
 @pytest.mark.parametrize(("split", "offered"), [("time", True), ("random", False)])
 def test_a_reply_is_offered_only_where_it_was_ranked(split, offered):
     rank = task("link-ranking", split=split)
-    found = {node: own for node, own, _ in rank.suggest(messages(), "popularity", 9, Context())}
+    links = rank.predict({}, messages().graph, Output(reference="popularity"), 9, Context())
+    found = {node: links["target"][links["source"] == node] for node in links["source"]}
     assert (8 in found[9]) == offered
 
 

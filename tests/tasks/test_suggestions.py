@@ -4,9 +4,10 @@ import re
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from benchkit import Context, Data, Graph
+from benchkit import Context, Data, Graph, Output
 from benchkit_plugins.tasks import _local, _nearest, _neighbourhoods, _suggestions
 from benchkit_plugins.tasks._heuristics import neighbours
 
@@ -20,8 +21,20 @@ def suggested(graph, source, top=5, scorer="cosine"):
     """Each node's targets and scores, and the share that was said to be found."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        rows = task("link-ranking", scorer=scorer).suggest(Data(graph), source, top, Context())
-        found = {node: (targets.tolist(), scores) for node, targets, scores in rows}
+        ranking, context = task("link-ranking", scorer=scorer), Context()
+        kind = (
+            "reference"
+            if isinstance(source, str)
+            else "score_pairs"
+            if callable(source)
+            else "vectors"
+        )
+        output, learnt = Output(**{kind: source}), {}
+        if kind == "vectors":
+            problem = ranking.prepare_predictor(Data(graph), 0, True)
+            learnt = ranking.learn(Data(graph), problem, output, context)
+        links = pd.DataFrame(ranking.predict(learnt, graph, output, top, context))
+        found = {n: (x.target.tolist(), x.score.to_numpy()) for n, x in links.groupby("source")}
     shares = [re.search(r"found (\d+)%", str(warning.message)) for warning in caught]
     return found, next((int(share[1]) / 100 for share in shares if share), None)
 

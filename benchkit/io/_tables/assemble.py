@@ -12,7 +12,7 @@ from ..._adjacency import entry_numbers, unweighted
 from ..._util.errors import InputError
 from ..._util.memory import release_freed_memory
 from ...dataset import Data, EdgeTable, Split
-from ...graph import Graph, distinct_ids
+from ...graph import TFIDF, Graph, Texts, distinct_ids
 from .advice import option
 from .node_data import NodeData
 from .notes import Notes
@@ -34,6 +34,7 @@ class Reading:
     counts: dict[str, int]
     """Of the edges as the file has them."""
     targets: np.ndarray | None = None
+    label_times: np.ndarray | None = None
 
 
 def assemble(raw: RawGraph, nodes: NodeData, file: ReadingOptions, notes: Notes) -> Reading:
@@ -55,7 +56,12 @@ def assemble(raw: RawGraph, nodes: NodeData, file: ReadingOptions, notes: Notes)
     directed = file.directed and raw.directed is not False
     recorded = None if raw.times is None and raw.parts is None else replace(raw)
     adjacency = _taken_as_adjacency(raw, directed, counts["repeats"])
-    graph = Graph(adjacency, nodes.features, directed, ids, sides=raw.sides)
+    texts = Texts(nodes.texts, file.text_model) if nodes.texts else None
+    if not texts and file.text_model != TFIDF:
+        raise InputError(f"{option('text_model')} needs a column of text in {option('features')}")
+    graph = Graph(
+        adjacency, nodes.features, directed, ids, None, raw.sides, texts, None, nodes.table
+    )
     if raw.directed and not directed:
         notes.warnings.append(
             f"the file is directed, and is read as undirected; {option('directed', True)} "
@@ -77,7 +83,9 @@ def assemble(raw: RawGraph, nodes: NodeData, file: ReadingOptions, notes: Notes)
             f"{option('weights', 'positive')} drops those edges, and "
             f"{option('weights', 'ignored')} keeps them all"
         )
-    return Reading(graph, nodes.labels, nodes.splits, recorded, notes, counts, nodes.targets)
+    return Reading(
+        graph, nodes.labels, nodes.splits, recorded, notes, counts, nodes.targets, nodes.label_times
+    )
 
 
 def _taken_as_adjacency(raw: RawGraph, directed: bool, repeats: int) -> sp.csr_array:
@@ -155,4 +163,5 @@ def data_of(reading: Reading) -> Data:
     raw, splits = reading.recorded, [Split(*parts) for parts in reading.splits]
     edges = EdgeTable(raw.pairs, raw.weights, raw.times, raw.parts) if raw else None
     given = {"given": splits} if splits else {}
-    return Data(reading.graph, reading.labels, given, edges=edges, targets=reading.targets)
+    answers = reading.targets, reading.label_times, tuple(reading.notes.class_names) or None
+    return Data(reading.graph, reading.labels, given, {}, edges, *answers)

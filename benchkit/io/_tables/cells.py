@@ -104,12 +104,12 @@ def _as_typed(values: pa.Array, title: str, fail: Fail) -> pa.Array:
     return pc.replace_substring(values, ",", ".").cast(pa.float64())
 
 
-def as_times(values: pa.Array, title: str, fail: Fail) -> np.ndarray:
-    """Numbers as they are, and dates as seconds from the earliest."""
+def as_times(values: pa.Array, title: str, fail: Fail) -> tuple[np.ndarray, float | None]:
+    """Numbers as they are, and None; or dates as seconds from the earliest, and its Unix time."""
     if pc.match_substring_regex(values[:1], r"^[-+]?[0-9]*[.,]?[0-9]*([eE].*)?$").true_count:
-        return as_numbers(values, title, fail)
+        return as_numbers(values, title, fail), None
     dates = as_dates(values, fail)
-    return (dates - dates.min()).dt.total_seconds().to_numpy()
+    return (dates - dates.min()).dt.total_seconds().to_numpy(), dates.min().timestamp()
 
 
 def as_dates(values: pa.Array, fail: Fail) -> Any:

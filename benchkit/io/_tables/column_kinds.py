@@ -28,6 +28,7 @@ _SAID = {
     "category": "categories, as a flag for each of {}",
     "list": "lists, as a flag for each of {} items",
     "text": "text, as a flag for each of its {} commonest words",
+    "texts": "text, for the text model",
     "plain": "numbers of like size, as they are",
     "vector": "lists of numbers, as they are",
 }
@@ -53,7 +54,7 @@ def plain_recipes(table: Table, columns: Sequence[int], notes: Notes) -> list[Re
 
 
 def fitting_recipes(
-    table: Table, columns: Sequence[int], chosen: bool, notes: Notes
+    table: Table, columns: Sequence[int], chosen: bool, as_texts: bool, notes: Notes
 ) -> list[Recipe]:
     """One for each column that can tell something. What the user has `chosen` is no id."""
     kinds = {column: _kind(table, column, chosen) for column in columns}
@@ -65,6 +66,8 @@ def fitting_recipes(
         for column, blank in zip(columns, _blanks(table, columns), strict=True):
             recipe = _learnt(table, column, replace(blank, kind=kinds[column]))  # type: ignore[arg-type]
             what = "no two rows alike, or all, so no features"
+            if recipe and recipe.kind == "text" and as_texts:
+                recipe = replace(recipe, kind="texts", words=())
             if recipe:
                 recipes.append(recipe)
                 what = _SAID[recipe.kind].format(len(recipe.words))

@@ -98,7 +98,8 @@ def _read_edge_attributes(raw: RawGraph, table: Table, file: ReadingOptions, not
         raw.weights = replace(table.select([weight]), columns=[filled]).numbers(0)
         if absent.true_count:
             notes.say(file.path, f"{absent.true_count:,} edges have no weight, and get 1")
-    raw.times = None if time is None else table.times(time)
+    if time is not None:
+        raw.times, raw.first_date = table.times(time)
     if part is not None:
         table.required(part)
         raw.parts = table.parts(part)

@@ -47,7 +47,8 @@ def read_graph_table(table: Table, file: ReadingOptions, notes: Notes) -> RawGra
         weight = _weight_column(table, [column for column in rest if column > target])
     raw.end_columns = source, target
     raw.weights = None if weight is None else table.numbers(weight, advice)
-    raw.times = None if time is None else table.times(time)
+    if time is not None:
+        raw.times, raw.first_date = table.times(time)
     if part is not None:
         table.check_filled(part)
         raw.parts = table.parts(part)

@@ -25,7 +25,8 @@ _TAIL = 0.002  # a rank's least distance from either end, which keeps its normal
 class Recipe:
     column: str
     """Its name; or, where `width` is set, its number from 1."""
-    kind: Literal["plain", "vector", "flag", "number", "date", "category", "list", "text"]
+    kind: Literal["plain", "vector", "flag", "number", "date", "category", "list", "text", "texts"]
+    """`text` is a flag for each of its `words`, and `texts` is left to a text model."""
     width: int | None = None
     """Of a table whose names do not tell its columns apart."""
     fill: FiniteFloat = 0

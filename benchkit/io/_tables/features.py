@@ -21,9 +21,13 @@ ONE_LENGTH = 0.9  # where such a share of the lists have one length, the others 
 _LIST = r"^[\[(]?\s*[-+.\deE]+((,\s*[-+.\deE]+){2,}|(\s+[-+.\deE]+)+)\s*[\])]?$|^\[[-+.\deE\s,]*\]$"
 
 
-def from_columns(source: NodeTable, recipes: Sequence[Recipe], notes: Notes) -> NodeValues:
+def from_columns(
+    source: NodeTable, recipes: Sequence[Recipe], n: int, notes: Notes
+) -> tuple[Any, list[str] | None, list[int]]:
+    """The nodes' features, their texts, and how many columns of features each recipe made."""
     table, blocks, filled = source.table, [], {}
-    for recipe in recipes:
+    of_texts = [table.text(r.place_in(table)).to_pylist() for r in recipes if r.kind == "texts"]
+    for recipe in (recipe for recipe in recipes if recipe.kind != "texts"):
         column, names = recipe.place_in(table), list[str]()
         if recipe.kind == "vector":
             block, names = _listed(table, column, notes)
@@ -36,12 +40,6 @@ def from_columns(source: NodeTable, recipes: Sequence[Recipe], notes: Notes) -> 
             block = encoding.of_numbers(values, recipe)
             if gaps := int(np.isnan(values).sum()):
                 filled[column] = gaps
-            if recipe.kind == "number":
-                low, high = recipe.quantiles[0], recipe.quantiles[-1]
-                if ((values < low) | (values > high)).mean() > 0.5:
-                    notes.warn(
-                        table.path, f"most of {table.title(column)} is out of the fitted range"
-                    )
         blocks.append(block)
         notes.feature_names += names or [table.title(column)]
     if filled:
@@ -54,11 +52,16 @@ def from_columns(source: NodeTable, recipes: Sequence[Recipe], notes: Notes) -> 
     _, first_rows = np.unique(source.nodes[rows], return_index=True)
     for row in np.delete(rows, first_rows)[:1]:
         table.fail(row, "this node already has a row of features")
-    if any(map(sp.issparse, blocks)):
-        return NodeValues(
-            table.path, sp.hstack(list(map(sp.csr_array, blocks)), "csr"), source.nodes
-        )
-    return NodeValues(table.path, np.hstack(blocks), source.nodes)
+    texts = [""] * n if of_texts else None
+    for row in rows.tolist() if texts else ():
+        own = (column[row] for column in of_texts if column[row].lower() not in cells.MISSING)
+        texts[source.nodes[row]] = " ".join(own)  # type: ignore[index]
+    if not blocks:
+        return None, texts, []
+    is_sparse = any(map(sp.issparse, blocks))
+    joined = sp.hstack(list(map(sp.csr_array, blocks)), "csr") if is_sparse else np.hstack(blocks)
+    features = by_node(NodeValues(table.path, joined, source.nodes), n, notes)
+    return features, texts, [block.shape[1] for block in blocks]
 
 
 def holds_lists(table: Table, column: int) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..._util.errors import InputError
-from . import column_kinds, copies, names, targets
+from . import column_kinds, copies, label_times, names, targets
 from . import features as _features
 from . import labels as _labels
 from .advice import option
@@ -17,6 +17,7 @@ from .joining import NodeTable, NodeValues, positional
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph
+from .recoding import FeatureTable
 
 Opener = Callable[[Path], NodeTable | NodeValues]
 
@@ -46,6 +47,9 @@ class NodeData:
         self.splits = self._read_splits()
         self.targets: np.ndarray | None = None
         self.labels = self._read_labels()
+        self.label_times = self._read_label_times()
+        self.texts: list[str] | None = None
+        self.table: FeatureTable | None = None
         self.features = self._read_features(encoding)
         for source in {id(s): s for s in (rows, *self._opened.values())}.values():
             if isinstance(source, NodeTable):
@@ -128,8 +132,9 @@ class NodeData:
             return None
         taken = self._taken.setdefault(source.table.path, [])
         attributes = source.table is self._raw.attributes
+        others = [*taken, *source.table.called([names.key(file.label_time or "static")])]
         column = _labels.label_column(
-            source, file.label_column or file.value_column, bool(file.labels), taken, attributes
+            source, file.label_column or file.value_column, bool(file.labels), others, attributes
         )
         if column is None:
             if attributes and source.free:
@@ -143,6 +148,21 @@ class NodeData:
         if not self._may_be_classes(source, column):
             return None
         return _labels.from_column(source, column, n, notes)
+
+    def _read_label_times(self) -> np.ndarray | None:
+        file = self._file
+        if file.label_time is None:
+            return None
+        if self.labels is None and self.targets is None:
+            raise InputError(f"{option('label_time')} needs labels: give {option('labels')}")
+        path = file.labels or (file.features if not self._rows else None)
+        source = self._open(path) if path else self._rows
+        known = label_times.known_nodes(self.labels, self.targets)
+        times, column = label_times.read(file.label_time, source, self._raw, known)
+        if column is not None and isinstance(source, NodeTable):
+            self._taken[source.table.path].append(column)
+            self._notes.say(source.table.path, f"labels' times are {source.table.title(column)}")
+        return times
 
     def _may_be_classes(self, source: NodeTable, column: int) -> bool:
         """Numbers that look like amounts become the targets. In doubt, they are classes too."""
@@ -171,13 +191,15 @@ class NodeData:
             recipes = self._notes.encoding = list(encoding or self._recipes(source))
             places = [recipe.place_in(source.table) for recipe in recipes]
             self._taken.setdefault(source.table.path, []).extend(places)
-            source = _features.from_columns(source, recipes, self._notes)
-        elif file.feature_columns or file.ignore_columns:
+            features, self.texts, widths = _features.from_columns(source, recipes, n, self._notes)
+            self.table = FeatureTable(source, recipes, widths, n)
+            return features
+        if file.feature_columns or file.ignore_columns:
             raise InputError(
                 f"{option('feature_columns')} and {option('ignore_columns')} need a table "
                 f"as {option('features')}"
             )
-        elif source and any(recipe.kind not in ("plain", "vector") for recipe in encoding):
+        if source and any(recipe.kind not in ("plain", "vector") for recipe in encoding):
             raise InputError(f"{source.path}: the fitted features were a table, as these must be")
         return source and _features.by_node(source, n, self._notes)
 
@@ -199,7 +221,7 @@ class NodeData:
             return column_kinds.plain_recipes(table, columns, self._notes)
         of_nodes = table.without(source.nodes < 0, None)  # a row of totals must not set the scale
         return column_kinds.fitting_recipes(
-            of_nodes, columns, bool(file.feature_columns), self._notes
+            of_nodes, columns, bool(file.feature_columns), not file.neighbors, self._notes
         )
 
     def _free_columns(self, source: NodeTable) -> list[int]:

@@ -45,6 +45,10 @@ class ReadingOptions:
     ignore_columns: tuple[str, ...] = ()
     keep_isolated: bool = False
     """Whether an id that has a row about it, but no edge, is a node."""
+    label_time: str | None = None
+    """When the labels were decided: a time, a column of their table, or `static`."""
+    text_model: str = "tfidf"
+    """What encodes columns of text: `tfidf`, or a sentence-transformers model."""
 
     @property
     def node_columns(self) -> list[str | None]:

@@ -22,6 +22,8 @@ class RawGraph:
     pairs: np.ndarray
     weights: np.ndarray | None = None
     times: np.ndarray | None = None
+    first_date: float | None = None
+    """If the times were dates: the Unix time that they count from."""
     parts: np.ndarray | None = None
     directed: bool | None = None
     """What the file says, if it says."""

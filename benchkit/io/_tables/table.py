@@ -236,7 +236,7 @@ class Table:
         )
         return found
 
-    def times(self, column: int) -> np.ndarray:
+    def times(self, column: int) -> tuple[np.ndarray, float | None]:
         return cells.as_times(self.required(column), self.title(column), self.fail)
 
     def parts(self, column: int) -> np.ndarray:
