@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._contract import Plugin
-from ._util.arguments import expecting, in_node_order
+from ._util.arguments import Names, expecting, in_node_order
 from ._util.digest import UNHASHED
 from ._util.errors import InputError
-from .graph import Events, Graph
+from .graph import Events, Graph, with_direction
 
 __all__ = ["Data", "Dataset", "EdgeTable", "Negatives", "Split"]
 
@@ -162,18 +162,31 @@ class Data:
         return self.graph._of(events)
 
     @staticmethod
-    def from_pyg(data: Any, *, directed: bool | None = None) -> "Data":
-        """As `Graph.from_pyg`, with `y` as the labels and the three masks as the split `given`."""
+    def from_pyg(
+        data: Any, *, directed: bool | None = None, weight: str | None = "auto", accept: Names = ()
+    ) -> "Data":
+        """As `Graph.from_pyg`, with `y` as the labels and the three masks as the split `given`.
+
+        A `TemporalData`'s `t` gives the edges their times.
+        """
         from .io import _libraries
 
-        graph = Graph.from_pyg(data, directed=directed)
-        labels, masks = _libraries.pyg_labels(data), _libraries.pyg_masks(data)
+        parts, marked = _libraries.from_pyg(data, weight)
+        graph = with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
+        labels, masks = _libraries.pyg_labels(data, accept), _libraries.pyg_masks(data)
         splits = {"given": Split.from_masks(*masks, num_nodes=graph.num_nodes)} if masks else {}
-        return Data(graph, labels, splits)
+        times = _libraries.pyg_times(data, parts)
+        edges = None if times is None else EdgeTable(parts["edges"], parts["weights"], times)
+        return Data(graph, labels, splits, edges=edges)
 
     @staticmethod
     def from_networkx(
-        graph: Any, label: str | None = None, *, weight: str | None = "weight", features: str = "x"
+        graph: Any,
+        label: str | None = None,
+        *,
+        weight: str | None = "weight",
+        features: str = "x",
+        accept: Names = (),
     ) -> "Data":
         """`label` and `features` name attributes of the nodes, and `weight` one of the edges.
 
@@ -181,7 +194,7 @@ class Data:
         """
         from .io import _frames
 
-        return _frames.from_networkx(graph, label, weight, features)
+        return _frames.from_networkx(graph, label, weight, features, accept)
 
     @staticmethod
     def from_pandas(

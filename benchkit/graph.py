@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _adjacency
 from ._adjacency import arrays_of, read_only
-from ._util.arguments import expecting, in_node_order
+from ._util.arguments import Names, expecting, in_node_order
 from ._util.digest import UNHASHED
 from ._util.errors import InputError
 
@@ -239,30 +239,40 @@ class Graph:
         directed: bool | None = None,
     ) -> "Graph":
         """Unless told, it is directed if the matrix is not symmetric; so too for PyG and DGL."""
-        return _with_direction(Graph(matrix, features, True, ids), directed)
+        return with_direction(Graph(matrix, features, True, ids), directed)
 
     @staticmethod
-    def from_pyg(data: Any, *, directed: bool | None = None) -> "Graph":
-        """Weights come from `edge_weight`, `weight`, or an `edge_attr` of one column."""
+    def from_pyg(
+        data: Any, *, directed: bool | None = None, weight: str | None = "auto"
+    ) -> "Graph":
+        """From `edge_index`, `adj_t` or a `TemporalData`'s events.
+
+        `weight` names the weights, or is None. By default they are `edge_weight`, `weight`, `w`, or
+        an `edge_attr` of one column.
+        """
         from .io import _libraries
 
-        parts, marked = _libraries.from_pyg(data)
-        return _with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
+        parts, marked = _libraries.from_pyg(data, weight)
+        return with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
 
     @staticmethod
-    def from_dgl(graph: Any, *, directed: bool | None = None) -> "Graph":
-        """A DGL graph, with its weights and features."""
+    def from_dgl(
+        graph: Any, *, directed: bool | None = None, weight: str | None = "auto"
+    ) -> "Graph":
+        """With `weight` as for PyG, and the features `feat`, `x`, `features` or `h`."""
         from .io import _libraries
 
-        parts, marked = _libraries.from_dgl(graph)
-        return _with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
+        parts, marked = _libraries.from_dgl(graph, weight)
+        return with_direction(Graph.from_edges(**parts), marked if directed is None else directed)
 
     @staticmethod
-    def from_networkx(graph: Any, *, weight: str | None = "weight", features: str = "x") -> "Graph":
+    def from_networkx(
+        graph: Any, *, weight: str | None = "weight", features: str = "x", accept: Names = ()
+    ) -> "Graph":
         """`weight` and `features` name the attributes of the edges and of the nodes."""
         from .io import _libraries
 
-        return Graph.from_edges(**_libraries.from_networkx(graph, weight, features))
+        return Graph.from_edges(**_libraries.from_networkx(graph, weight, features, accept))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """It was checked before it was pickled, but its arrays come back writable."""
@@ -273,7 +283,7 @@ class Graph:
                 array.flags.writeable = False
 
 
-def _with_direction(graph: Graph, directed: bool | None) -> Graph:
+def with_direction(graph: Graph, directed: bool | None) -> Graph:
     if directed is None:
         directed = (graph.adjacency != graph.adjacency.T).nnz > 0
     return graph if directed else replace(graph, directed=False)

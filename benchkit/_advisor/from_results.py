@@ -17,7 +17,7 @@ from ..task import Task
 from .encodings import stored_encoding
 from .ranking import RankedMethod, Ranking, rank
 from .recommendation import RANKING
-from .source import Source, load_source, open_graph, told
+from .source import Source, is_graph_file, load_source, open_graph, told
 
 _ANSWERS = ("labels", "splits", "label_column", "value_column", "split_column", "label_time")
 
@@ -89,7 +89,7 @@ def graph_of(
                 f"rank the methods again{again}"
             )
         return source
-    if not issubclass(cls, GraphFile) or (graph and not Path(graph).is_file()):
+    if not issubclass(cls, GraphFile) or (graph and not is_graph_file(graph)):
         if not graph:
             raise InputError(f"{ranking.directory} is of no file, so options need a GRAPH")
         return told(open_graph(graph, options, registry), say)

@@ -12,6 +12,7 @@ from .._plugins.registry import Registry, build
 from .._util.errors import InputError, Say
 from ..dataset import Data, Dataset
 from ..io import GraphFile
+from ..io._ogb_folder import is_ogb_folder
 from ..io._tables.assemble import data_of
 from ..io._tables.encoding import Recipe
 
@@ -35,16 +36,22 @@ class Source:
         return inputs_of(self.dataset)
 
 
+def is_graph_file(graph: str) -> bool:
+    return Path(graph).is_file() or is_ogb_folder(Path(graph))
+
+
 def open_graph(
     graph: str, options: Mapping[str, Any], registry: Registry, encoding: Sequence[Recipe] = ()
 ) -> Source:
     """`graph` is a file, or else a dataset's name. `options` are those that the user gave."""
-    if Path(graph).is_file():
+    if is_graph_file(graph):
         file = registry.find("dataset", "file")(Path(graph), **options)  # type: ignore[call-arg]
         return load_source(file, encoding)
     try:
         cls = registry.find("dataset", graph)
     except InputError as error:
+        if Path(graph).is_dir():
+            raise InputError(f"{graph} is a folder: name a file in it") from None
         raise InputError(f"there is no file {graph}, and it is an {error}") from None
     if unknown := [name for name in options if name not in parameter_types(cls)]:
         raise InputError(f"--{unknown[0].replace('_', '-')} is for files, not for {cls.name}")

@@ -64,6 +64,7 @@ READING_OPTIONS: dict[str, tuple[Any, str]] = {
     "split_column": (str, "The column that puts a node in train, validation or test."),
     "neighbors": (int, "GRAPH is a table of features: join each row to so many nearest."),
     "kernel": (bool, "With --neighbors, give the edges Gaussian weights."),
+    "accept": (list[str], "Oddities that are right as they are, by the words that stops name."),
     "largest_component": (bool, "Keep the largest component only."),
 }
 _METAVARS: dict[Any, str] = {Path: "FILE", str: "NAME", list[str]: "NAMES", int: "K"}

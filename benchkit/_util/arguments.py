@@ -94,13 +94,11 @@ def in_node_order(
     if not is_a(values, "pandas", "Series", "DataFrame"):
         return values
     # As text, since ids from a file are text and pandas reads the same ids as numbers.
-    row_of = {str(name): row for row, name in enumerate(values.index)}
+    row_of = {_as_text(name): row for row, name in enumerate(values.index)}
     if len(row_of) < len(values):
         raise InputError(f"the index of the {what} has an id twice")
-    rows = np.array([row_of.get(str(name), -1) for name in ids], np.int64)
+    rows = np.array([row_of.get(_as_text(name), -1) for name in ids], np.int64)
     absent, unnamed = rows < 0, list(values.index) == list(range(len(ids)))
-    if unnamed and absent.all():
-        return values.to_numpy()
     if absent.any() and (unnamed or absent.all() or fill is None):
         raise InputError(
             f"the {what} are joined by their index, which lacks the node "
@@ -113,3 +111,9 @@ def in_node_order(
         joined = joined.astype(type(fill)) if joined.dtype.kind in "biu" else joined
         joined[absent] = fill
     return joined
+
+
+def _as_text(name: Any) -> str:
+    """The node 3.0 is the node 3, as it is to Python."""
+    is_whole = isinstance(name, float | np.floating) and float(name).is_integer()
+    return str(int(name) if is_whole else name)

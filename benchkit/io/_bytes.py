@@ -24,6 +24,7 @@ _NOT_READ = {
     ".zip .tar .tgz .7z": "unpack it first",
     ".pt .pth .pkl .pickle .gpickle": "opening one would run code; load it yourself, and see "
     "Data.from_pyg and Data.from_networkx",
+    ".h5 .hdf5 .feather .arrow .orc .avro .db .sqlite": "save the table as Parquet or CSV",
     ".gephi .cys .dot .gv .lgl .tgf .vna .metis .rds .ttl .rdf": "save it as GraphML or CSV",
 }
 

@@ -7,10 +7,11 @@ from .._util.errors import InputError
 from .._util.progress import working
 from ._arrays import ARRAY_FORMATS, has_banner
 from ._bytes import MOST_DOCUMENT_BYTES, format_of
-from ._json import are_records, node_link, read_json
+from ._json import are_records, by_type, node_link, read_json
 from ._matrices import read_matrices
 from ._neighbors import link_nearest, read_rows
-from ._node_files import open_node_file
+from ._node_files import opener
+from ._ogb_folder import check_alone, read_folder
 from ._pajek import read_pajek
 from ._table_files import PARQUET, read_parquet
 from ._tables.assemble import Reading, assemble
@@ -31,6 +32,8 @@ _DOCUMENTS = {
     ".graphml": "GraphML",
     ".gexf": "GEXF",
     ".json": "node-link JSON",
+    ".jsonl": "node-link JSON",
+    ".ndjson": "node-link JSON",
     ".cyjs": "node-link JSON",
     ".net": "Pajek",
     ".paj": "Pajek",
@@ -53,15 +56,17 @@ def _read(file: ReadingOptions, encoding: Sequence[Recipe]) -> Reading:
     if raw.attributes and raw.file_order is not None:
         rows = NodeTable(raw.attributes, raw.file_order)
     if file.keep_isolated and not file.neighbors:
-        raw = with_isolated(raw, file, notes, partial(open_node_file, file=file))
-    opener = partial(open_node_file, raw=raw, notes=notes, file=file)
-    nodes = NodeData(file, raw, rows, notes, opener, encoding)
+        raw = with_isolated(raw, file, notes, partial(opener, file=file))
+    nodes = NodeData(file, raw, rows, notes, opener(raw, notes, file), encoding)
     if file.neighbors:
         link_nearest(raw, nodes.features, file)
     return assemble(raw, nodes, file, notes)
 
 
 def _read_graph(file: ReadingOptions, notes: Notes) -> RawGraph:
+    if file.path.is_dir():
+        return read_folder(file, notes)
+    check_alone(file)
     kind = format_of(file.path)
     if kind in ARRAY_FORMATS and (kind != ".mtx" or has_banner(file.path)):
         return read_matrices(file, notes)
@@ -85,8 +90,11 @@ def _parse(file: ReadingOptions, notes: Notes) -> Document | Table:
         return read_pajek(path, file.directed, notes)
     if notes.format == "node-link JSON":
         content = read_json(path, MOST_DOCUMENT_BYTES)
-        listed = content and are_records(content) and any(content)
-        return Table.from_records(path, content) if listed else node_link(path, content)
+        is_list = content and are_records(content) and any(content)
+        if is_list and not by_type(content):
+            return Table.from_records(path, content)
+        content = by_type(content) if is_list else content
+        return node_link(path, content, notes)
     from ._networkx_formats import read_gexf, read_gml, read_graphml  # NetworkX is slow to import
 
     return {"GML": read_gml, "GraphML": read_graphml, "GEXF": read_gexf}[str(notes.format)](path)

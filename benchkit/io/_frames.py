@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import TypeAdapter, ValidationError
 
-from .._util.arguments import expecting, is_a
+from .._util.arguments import Names, expecting, is_a
 from .._util.errors import InputError
-from .._util.names import match
+from .._util.names import listed, match
 from ..dataset import Data
 from . import _libraries
 from ._tables import names
@@ -36,7 +36,8 @@ _INDEX = "index"
 _FRAME_OPTIONS = [
     field.name
     for field in fields(ReadingOptions)
-    if field.name in ("directed", "weights", "bipartite", "format", "encode", "keep_isolated")
+    if field.name
+    in ("directed", "weights", "bipartite", "format", "encode", "keep_isolated", "accept")
     or field.name.endswith(("_column", "_time", "_model"))
 ]
 
@@ -66,7 +67,7 @@ def from_pandas(
                     raw,
                     replace(file, labels=_NODES),
                     notes,
-                    lambda _, r, n: _node_table(nodes, r, file, n),
+                    lambda r, n: lambda *_: _node_table(nodes, r, file, n),
                 )
             rows = sources[_NODES] = _node_table(nodes, raw, file, notes)
             file = replace(file, splits=_NODES if file.split_column else None)
@@ -78,15 +79,17 @@ def from_pandas(
                 file = replace(file, features=_FEATURES)
             elif features is None and _has_features(rows, file):
                 file = replace(file, features=_NODES)
-        known = NodeData(file, raw, sources.get(_NODES), notes, sources.__getitem__)
+        known = NodeData(
+            file, raw, sources.get(_NODES), notes, lambda path, _: sources[path], (), not features
+        )
         reading = assemble(raw, known, file, notes)
     whole = {pa.types.is_integer(table.columns[end].type) for end in raw.end_columns} == {True}
     whole = whole and all(re.fullmatch(r"0|-?[1-9][0-9]*", name) for name in raw.ids)
     return _named(reading, list(map(int, raw.ids))) if whole else data_of(reading)
 
 
-def from_networkx(graph: Any, label: Any, weight: str | None, features: str) -> Data:
-    parts, notes = _libraries.from_networkx(graph, weight, features), Notes()
+def from_networkx(graph: Any, label: Any, weight: str | None, features: str, accept: Names) -> Data:
+    parts, notes = _libraries.from_networkx(graph, weight, features, accept), Notes()
     own = {str(node): node for node in graph}
     if len(own) < len(graph):
         raise InputError("two nodes are written alike, such as 1 and '1': rename one")
@@ -95,14 +98,14 @@ def from_networkx(graph: Any, label: Any, weight: str | None, features: str) -> 
     raw.weights = None if parts["weights"] is None else np.array(parts["weights"])
     raw.features = parts["features"]
     raw.sides = None if parts["sides"] is None else parts["sides"][np.argsort(order)]
-    file, values = ReadingOptions(_GRAPH, directed=parts["directed"]), []
+    file, values = ReadingOptions(_GRAPH, directed=parts["directed"], accept=(*listed(accept),)), []
     if label is not None:
         known_as = {str(name): name for _, found in graph.nodes(data=True) for name in found}
         name = known_as[match(str(label), known_as, "attribute of the nodes")]
         values = [_listed(value) for _, value in graph.nodes(data=name)]
         file = replace(file, labels=_NODES)
     with _in_pythons_words(notes):
-        known = NodeData(file, raw, None, notes, lambda path: NodeValues(path, values, order))
+        known = NodeData(file, raw, None, notes, lambda path, _: NodeValues(path, values, order))
         return _named(assemble(raw, known, file, notes), [own[name] for name in ids])
 
 
@@ -130,6 +133,7 @@ def _frame_options(given: Mapping[str, Any]) -> ReadingOptions:
     for key, value in given.items():
         name = match(key, _FRAME_OPTIONS, "argument of from_pandas")
         numbered = name.endswith("_column") and isinstance(value, int)
+        value = tuple(listed(value)) if name == "accept" else value
         is_time = name == "label_time" and value is not None
         values[name] = str(value) if numbered or is_time else value
     try:

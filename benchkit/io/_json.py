@@ -1,6 +1,7 @@
 """JSON files, and the node-link graphs that NetworkX, D3, Cytoscape and sigma.js keep in them."""
 
 import json
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,11 @@ from typing import Any
 from .._util.errors import InputError
 from ._bytes import MOST_BYTES, parsing, read_text
 from ._tables.document import Document
+from ._tables.notes import Notes
 
-_ENDS = [("source", "target"), ("from", "to")]
+_ENDS = [("source", "target"), ("from", "to"), ("start", "end")]
+_LISTS = ["links", "edges", "rels", "relationships"]
+_FILLED = re.compile(r"\S")
 
 
 def read_json(path: Path, most: int = MOST_BYTES) -> Any:
@@ -21,21 +25,43 @@ def read_json(path: Path, most: int = MOST_BYTES) -> Any:
         return found
 
     with parsing(path, "JSON"):
+        text, start, values = read_text(path, most), 0, list[Any]()
+        decoder = json.JSONDecoder(object_pairs_hook=unique)
         try:
-            return json.loads(read_text(path, most), object_pairs_hook=unique)
+            while (found := _FILLED.search(text, start)) or not values:
+                value, start = decoder.raw_decode(text, found.start() if found else 0)
+                values.append(value)
         except json.JSONDecodeError as error:
             raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+    if len(values) > 1 and not are_records(values):
+        raise InputError(f"{path}: in JSON Lines, each line must be an object")
+    return values if len(values) > 1 else values[0]
+
+
+def by_type(records: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Neo4j lists its nodes and its relationships together."""
+    kinds = [record.get("type") for record in records]
+    if any(kind not in ("node", "relationship") for kind in kinds) or "node" not in kinds:
+        return None
+    return {
+        key: [{k: v for k, v in r.items() if k != "type"} for r in records if r["type"] == kind]
+        for key, kind in (("nodes", "node"), ("links", "relationship"))
+    }
 
 
 def are_records(values: Any) -> bool:
     return isinstance(values, list) and all(isinstance(value, dict) for value in values)
 
 
-def node_link(path: Path, content: Any) -> Document:
+def node_link(path: Path, content: Any, notes: Notes) -> Document:
     """Not through NetworkX, which would invent a node for each end that it does not know."""
     content = content if isinstance(content, dict) else {}
     parts = content["elements"] if isinstance(content.get("elements"), dict) else content
-    listed, links = parts.get("nodes"), parts.get("links", parts.get("edges"))
+    listed: Any = parts.get("nodes")
+    links: Any = next((parts[key] for key in _LISTS if key in parts), None)
+    rows = parts.get("adjacency")
+    if links is None and are_records(listed) and _are_rows(rows, len(listed)):
+        links = _from_adjacency(listed, rows, content.get("directed") is True)
     if not are_records(listed) or not are_records(links):
         raise InputError(
             f"{path}:1: a graph in JSON needs a list of objects under 'nodes' and one under "
@@ -53,7 +79,12 @@ def node_link(path: Path, content: Any) -> Document:
         nodes[name] = values
     # Older files give each end by its place in the list of nodes.
     places = dict(enumerate(nodes))
-    if ends.isdisjoint(nodes) and ends <= set(map(str, places)):
+    if (
+        not ends <= set(nodes)
+        and ends <= set(map(str, places))
+        and ("0" in ends or ends.isdisjoint(nodes))
+    ):
+        notes.say(path, "an edge's ends are places in the list of nodes")
         edges = [(places[int(a)], places[int(b)], values) for a, b, values in edges]
     elif unknown := ends - set(nodes):
         raise InputError(f"{path}: an edge has the end {min(unknown)!r}, which is no node's id")
@@ -62,8 +93,27 @@ def node_link(path: Path, content: Any) -> Document:
     return Document(nodes, edges, directed if isinstance(directed, bool) else None, named_by)
 
 
+def _are_rows(rows: Any, count: int) -> bool:
+    return isinstance(rows, list) and len(rows) == count and all(map(are_records, rows))
+
+
+def _from_adjacency(nodes: list[Any], rows: list[Any], directed: bool) -> list[dict[str, Any]]:
+    """NetworkX's form, which lists an undirected edge at both of its ends."""
+    places = {_name(node.get("id")): place for place, node in enumerate(nodes)}
+    return [
+        {**values, "source": node.get("id"), "target": values.get("id")}
+        for place, (node, row) in enumerate(zip(nodes, rows, strict=True))
+        for values in row
+        if directed or places.get(_name(values.get("id")), place) >= place
+    ]
+
+
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    inner = [record[key] for key in ("data", "attributes") if isinstance(record.get(key), dict)]
+    inner = [
+        record[key]
+        for key in ("data", "attributes", "properties")
+        if isinstance(record.get(key), dict)
+    ]
     return {key: value for part in (*inner, record) for key, value in part.items()}
 
 

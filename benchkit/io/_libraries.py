@@ -5,16 +5,24 @@ A graph comes out as the arguments of `Graph.from_edges`.
 
 import os
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 
-from .._util.arguments import expecting, is_a
+from .._util.arguments import Names, expecting, is_a
 from .._util.errors import InputError
+from .._util.names import listed
+from ._tables import plausibility
+from ._tables.advice import advising_python
 
 Arguments = dict[str, Any]
+AUTO = "auto"
+
+_WEIGHTS = ("edge_weight", "weight", "w", "weights", "edge_weights")
+_FEATURES = ("feat", "x", "features", "feature", "h")
 
 
 def to_pyg(graph: Any) -> Any:
@@ -26,32 +34,73 @@ def to_pyg(graph: Any) -> Any:
     return Data(x, edge_index, edge_weight=edge_weight, num_nodes=graph.num_nodes, **kept)
 
 
-def from_pyg(data: Any) -> tuple[Arguments, bool | None]:
+def from_pyg(data: Any, weight: str | None) -> tuple[Arguments, bool | None]:
     """Also whether it is marked as directed."""
+    ends, stored = _pyg_edges(data)
+    attributes = {
+        name: getattr(data, name, None) for name in (*_WEIGHTS, "edge_attr", weight or "")
+    }
+    weights = _weights(attributes | stored, len(ends[0]), weight)
+    return _from_tensors(data, ends, weights, getattr(data, "x", None), data.num_nodes)
+
+
+def _pyg_edges(data: Any) -> tuple[Any, dict[str, Any]]:
+    """The sources and the targets, and any weights that are stored with them."""
+    if (turned := getattr(data, "adj_t", None)) is not None and getattr(
+        data, "edge_index", None
+    ) is None:
+        if is_a(turned, "torch", "Tensor"):
+            turned = turned.to_sparse_coo().coalesce()
+            (targets, sources), values = turned.indices(), turned.values()
+        else:  # torch_sparse's
+            targets, sources, values = turned.coo()
+        return (sources, targets), {} if values is None else {"edge_weight": values}
     if not is_a(getattr(data, "edge_index", None), "torch", "Tensor"):
         raise InputError(f"{type(data).__name__} is not one homogeneous graph with an edge_index")
     if data.edge_index.ndim != 2 or len(data.edge_index) != 2:
         raise InputError(f"edge_index must have two rows, not shape {tuple(data.edge_index.shape)}")
-    weights = None
-    for name in ("edge_weight", "weight", "edge_attr"):
-        if weights is None and (values := getattr(data, name, None)) is not None:
-            if (values := _array(values)).size == data.edge_index.shape[1]:
-                weights = values
-            elif name == "edge_weight":
-                raise InputError(f"edge_weight has shape {values.shape}, not a number per edge")
-            else:
-                warnings.warn(f"{name} is not one number per edge, and is not used", stacklevel=3)
-    return _from_tensors(data, data.edge_index, weights, data.x, data.num_nodes)
+    return data.edge_index, {}
 
 
-def pyg_labels(data: Any) -> np.ndarray | None:
+def _weights(attributes: Mapping[str, Any], count: int, weight: str | None) -> np.ndarray | None:
+    """Those of that name; or, for `auto`, the first that have a number for each edge."""
+    arrays = {name: _array(x) for name, x in attributes.items() if x is not None}
+    if weight not in (None, AUTO, *arrays):
+        raise InputError(f"the edges have no {weight!r}")
+    for name in [] if weight is None else list(arrays) if weight == AUTO else [weight]:
+        values = arrays[name]
+        if values.size != count and (name == "edge_weight" or weight != AUTO):
+            raise InputError(f"{name} has shape {values.shape}, not a number per edge")
+        if values.size != count:
+            warnings.warn(f"{name} is not one number per edge, and is not used", stacklevel=4)
+            continue
+        if weight == AUTO and name not in _WEIGHTS:
+            plausibility.check_weights(values.ravel(), name, f"weight={name!r}", "weight=None")
+        if zeros := int((values == 0).sum()):
+            message = f"{zeros:,} edges have weight 0, and so are none; weight=None keeps them"
+            warnings.warn(message, stacklevel=4)
+        return values.ravel()
+    return None
+
+
+def pyg_times(data: Any, parts: Arguments) -> np.ndarray | None:
+    """Of a `TemporalData`'s events."""
+    times = getattr(data, "t", None) if is_a(data, "torch_geometric.data", "TemporalData") else None
+    return None if times is None else _array(times).astype(float).reshape(len(parts["edges"]))
+
+
+def pyg_labels(data: Any, accept: Names) -> np.ndarray | None:
     if getattr(data, "y", None) is None:
         return None
     y = _array(data.y).squeeze()
-    if y.shape[:1] == (data.num_nodes,) and y.dtype.kind in "biuf":
-        if y.ndim == 1 and not ((y := np.where(np.isnan(y), -1, y)) % 1).any():
-            return y.astype(np.int64)
+    of_events = is_a(data, "torch_geometric.data", "TemporalData")
+    if y.shape[:1] == (data.num_nodes,) and y.dtype.kind in "biuf" and not of_events:
+        if y.ndim == 1 and not (y[known := ~np.isnan(y)] % 1).any():
+            y = y > 0 if set(np.unique(y[known])) == {-1, 1} else y  # two classes, as in a file
+            return np.where(known, y, -1).astype(np.int64)
         if y.ndim == 2 and np.isin(y, (0, 1)).all():
+            with advising_python():
+                plausibility.check_labels(y > 0, None, "y", listed(accept))
             return y
     warnings.warn("y is neither a class nor flags for each node, and is not used", stacklevel=3)
     return None
@@ -78,10 +127,15 @@ def to_dgl(graph: Any) -> Any:
     return theirs
 
 
-def from_dgl(theirs: Any) -> tuple[Arguments, bool | None]:
+def from_dgl(theirs: Any, weight: str | None) -> tuple[Arguments, bool | None]:
     if not is_a(theirs, "dgl", "DGLGraph") or not theirs.is_homogeneous:
         raise InputError(f"{type(theirs).__name__} is not one homogeneous DGL graph")
-    weights, x = theirs.edata.get("weight"), theirs.ndata.get("feat")
+    attributes = {name: theirs.edata.get(name) for name in (*_WEIGHTS, weight or "")}
+    weights = _weights(attributes, theirs.num_edges(), weight)
+    if weights is None and weight and (others := [name for name in theirs.edata if name[0] != "_"]):
+        message = f"edata has {', '.join(map(repr, others))}, which is not used: weight= names one"
+        warnings.warn(message, stacklevel=3)
+    x = next((theirs.ndata[name] for name in _FEATURES if name in theirs.ndata), None)
     return _from_tensors(theirs, theirs.edges(), weights, x, theirs.num_nodes())
 
 
@@ -101,12 +155,16 @@ def to_networkx(graph: Any) -> Any:
     return theirs
 
 
-def from_networkx(theirs: Any, weight: str | None, features: str) -> Arguments:
+def from_networkx(theirs: Any, weight: str | None, features: str, accept: Names) -> Arguments:
     if not is_a(theirs, "networkx", "Graph"):
         raise InputError(f"expected a NetworkX graph, not {type(theirs).__name__}")
     if not isinstance(weight, Hashable) or not isinstance(features, Hashable):
         raise InputError("weight and features each name one attribute")
     place = {node: index for index, node in enumerate(theirs)}
+    with advising_python():
+        plausibility.check_ids(
+            pa.array(map(str, place), pa.large_string()), "graph", listed(accept)
+        )
     edges = list(theirs.edges(data=True))
     weighted = any(weight in values for *_, values in edges)
     if edges and not weighted and weight not in ("weight", None):
@@ -135,7 +193,10 @@ def _dense(features: Any) -> np.ndarray:
 
 
 def _array(values: Any) -> np.ndarray:
-    return values.numpy(force=True) if is_a(values, "torch", "Tensor") else np.asarray(values)
+    if not is_a(values, "torch", "Tensor"):
+        return np.asarray(values)
+    is_narrow = values.is_floating_point() and values.element_size() < 4  # NumPy lacks some
+    return (values.float() if is_narrow else values).numpy(force=True)
 
 
 def _tensors(graph: Any) -> tuple[Any, Any, Any]:

@@ -1,6 +1,6 @@
 """Graphs saved as arrays: an adjacency matrix or pairs of nodes, and what lies beside them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from .._util.errors import InputError
 from ..dataset import Split
 from ._arrays import SYMMETRIC, read_arrays
 from ._bytes import format_of, parsing
+from ._companions import USUAL, chosen, named
 from ._tables.edges import read_graph_table
 from ._tables.matrix import from_matrix
 from ._tables.notes import Notes
@@ -23,14 +24,12 @@ from ._tables.table import Table
 _ADJACENCY = ["network", "adjacency", "adj", "a", "w", "graph"]
 _EDGES = ["edge_index", "edges"]
 _WEIGHTS = ["edge_weight", "edge_weights", "weights", "weight"]
-_FEATURES = ["features", "node_features", "attributes", "attr", "x", "fea"]
-_LABELS = ["labels", "node_labels", "label", "group", "y", "gnd"]
 _MASKS = [[f"{part}_mask", f"{part}_masks"] for part in ("train", "val", "test")]
 
 
 def read_matrices(file: ReadingOptions, notes: Notes) -> RawGraph:
     arrays = read_arrays(file.path)
-    if len(arrays) == 1 and not _named(arrays, _EDGES + _ADJACENCY):
+    if len(arrays) == 1 and not named(arrays, _EDGES + _ADJACENCY):
         (array,) = arrays.values()
         if format_of(file.path) != ".mtx" and (table := _edge_table(array, file)) is not None:
             return read_graph_table(table, replace(file, header=False), notes)
@@ -59,20 +58,14 @@ def _edge_table(array: Any, file: ReadingOptions) -> Table | None:
     return Table(file.path, columns)
 
 
-def _named(arrays: Mapping[str, Any], names: Iterable[str]) -> str | None:
-    by_case = {name.lower(): name for name in arrays}
-    return next((by_case[name] for name in names if name in by_case), None)
-
-
 def _graph_in(arrays: Mapping[str, Any], file: ReadingOptions, notes: Notes) -> RawGraph:
     path, name = file.path, _graph_name(arrays, file.path)
-    features, labels = _named(arrays, _FEATURES), _named(arrays, _LABELS)
-    if file.label_column and not file.labels:
-        labels = _named(arrays, [file.label_column.lower()])
-        if labels is None:
-            raise InputError(f"{path}: no array {file.label_column!r}, only {', '.join(arrays)}")
-    weights = _named(arrays, _WEIGHTS) if name.lower() in _EDGES else None
-    masks = [found for names in _MASKS if (found := _named(arrays, names))]
+    features, labels = (named(arrays, USUAL[role]) for role in ("features", "labels"))
+    answer = None if file.labels else file.label_column or file.value_column
+    picked = () if file.features else file.feature_columns
+    labels = answer.rpartition(":")[0] or answer if answer else labels
+    weights = named(arrays, _WEIGHTS) if name.lower() in _EDGES else None
+    masks = [found for names in _MASKS if (found := named(arrays, names))]
     masks = masks if len(masks) == len(_MASKS) else []
     uses = {"graph": name, "weights": weights, "features": features, "labels": labels}
     notes.columns_taken = [f"{use} from {array!r}" for use, array in uses.items() if array]
@@ -101,13 +94,16 @@ def _graph_in(arrays: Mapping[str, Any], file: ReadingOptions, notes: Notes) -> 
     notes.format = "edges" if name.lower() in _EDGES else "matrix"
     raw.directed = False if name == SYMMETRIC else None
     raw.both_ways = name.lower() != "edges"
-    raw.features, raw.labels = arrays.get(features or "?"), arrays.get(labels or "?")
+    raw.features = (
+        chosen(arrays, picked, "features", path) if picked else arrays.get(features or "?")
+    )
+    raw.labels = chosen(arrays, [answer], "labels", path) if answer else arrays.get(labels or "?")
     raw.splits = _splits([arrays[mask] for mask in masks], len(raw.ids), path)
     return raw
 
 
 def _graph_name(arrays: Mapping[str, Any], path: Path) -> str:
-    if (name := _named(arrays, _ADJACENCY + _EDGES)) is not None:
+    if (name := named(arrays, _ADJACENCY + _EDGES)) is not None:
         return name
     matrices = [name for name, array in arrays.items() if array.ndim == 2 and min(array.shape) > 1]
     square = [name for name in matrices if len(set(arrays[name].shape)) == 1]

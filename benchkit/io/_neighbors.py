@@ -13,6 +13,7 @@ from ._bytes import format_of
 from ._table_files import read_table
 from ._tables import names
 from ._tables.cells import is_number
+from ._tables.header import Row, find_header
 from ._tables.joining import NodeTable
 from ._tables.notes import Notes
 from ._tables.options import ReadingOptions
@@ -53,11 +54,12 @@ def _distinct(values: pa.Array) -> bool:
 def _header_row(table: Table, certain: bool) -> int | None:
     """The last row at the top that has a word above a column of numbers."""
     numeric = [column for column in range(len(table.columns)) if table.is_numeric(column)]
-    rows, top = table.top(), 0
-    while top < len(rows) - 1 and not any(is_number(rows[top][column]) for column in numeric):
-        top += 1
-    named = rows[0][0].lower() in ["", *names.ID]
-    return top - 1 if top else 0 if certain or named else None
+    is_named = table.top(1)[0][0].lower() in ["", *names.ID]
+
+    def could_be_names(row: Row) -> bool:
+        return not any(is_number(row[column]) for column in numeric)
+
+    return find_header(table, could_be_names, given=certain or is_named or None, in_doubt="last")
 
 
 def link_nearest(raw: RawGraph, features: Any, file: ReadingOptions) -> None:

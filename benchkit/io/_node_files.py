@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,15 @@ import pyarrow.compute as pc
 from .._util.errors import InputError
 from ._arrays import ARRAY_FORMATS, read_arrays
 from ._bytes import format_of, read_text
-from ._delimited import Lines, as_lists, as_table, find_list_separator, find_separator, split
+from ._companions import chosen, parts_of, splits_in
+from ._delimited import Lines, as_lists, as_table
 from ._json import are_records, read_json
-from ._table_files import NODE_SHEETS, PARQUET, read_lines, read_parquet
+from ._separators import find_separator
+from ._table_files import NODE_SHEETS, PARQUET, read_lines, read_parquet, read_word2vec
 from ._tables import names
 from ._tables.cells import are_missing, are_numbers, is_fraction, is_number
 from ._tables.features import ONE_LENGTH
+from ._tables.header import counts_columns, find_header
 from ._tables.joining import (
     NodeTable,
     NodeValues,
@@ -26,6 +30,7 @@ from ._tables.joining import (
     note_strays,
     positional,
 )
+from ._tables.node_data import Opener, Role
 from ._tables.notes import Notes
 from ._tables.options import ReadingOptions
 from ._tables.raw import RawGraph
@@ -34,41 +39,62 @@ from ._tables.table import SAMPLE, TOP_ROWS, Table
 _NEARLY_ALL = 0.9  # a column with so many different values is of ids, with a few given twice
 
 
+def opener(raw: RawGraph, notes: Notes, file: ReadingOptions) -> Opener:
+    """A table is read once, whatever it is for. Of arrays, each role takes its own."""
+    opened = cache(partial(open_node_file, raw=raw, notes=notes, file=file))
+
+    def open_for(path: Path, role: Role) -> NodeTable | NodeValues:
+        is_own = format_of(path) in ARRAY_FORMATS or (
+            format_of(path) == ".json" and role == "splits"
+        )
+        return opened(path, role=role if is_own else None)
+
+    return open_for
+
+
 def open_node_file(
-    path: Path, raw: RawGraph, notes: Notes, file: ReadingOptions
+    path: Path, raw: RawGraph, notes: Notes, file: ReadingOptions, role: Role | None = None
 ) -> NodeTable | NodeValues:
     kind = format_of(path)
     if kind in ARRAY_FORMATS:
-        arrays = list(read_arrays(path).values())
-        if len(arrays) != 1 or arrays[0].ndim not in (1, 2):
-            raise InputError(f"{path}: expected one vector or matrix, with a row for each node")
-        return positional(path, arrays[0], raw, notes)
+        if role == "splits":
+            return splits_in(path, read_arrays(path), raw, notes)
+        answer = file.label_column or file.value_column
+        given = file.feature_columns if role == "features" else [answer] if answer else []
+        values = chosen(read_arrays(path), given, role or "features", path)
+        return replace(positional(path, values, raw, notes), is_chosen=True)
     if kind == ".json":
-        return _json(path, raw, file, notes)
+        return _json(path, raw, file, notes, role)
     if kind == ".clu":
         lines = re.sub(r"(?m)^\s*[*%].*", "", read_text(path)).split()
         return positional(path, np.array(lines), raw, notes)
     table = read_parquet(path) if kind in PARQUET else _text_table(path, raw, file)
-    if table.width == 1:  # a value a line, in the order of the nodes
-        table = table.with_header(0 if _has_heading(table, raw, notes) else None)
-        return NodeTable(table, by_position(path, len(table), raw, notes))
+    if table.width == 1:
+        return _one_a_line(table, raw, notes)
     if path == file.features and not file.id_column and (bare := _without_ids(table, raw)):
         return NodeTable(bare, by_position(path, len(bare), raw, notes))
     return join_to_graph(table, raw, file, notes)
 
 
-def _text_table(path: Path, raw: RawGraph, file: ReadingOptions) -> Table:
-    def find_mark(lines: list[str]) -> str:
-        """The usual one, unless only another starts most rows with a node each, as in 0 a|b."""
-        known = set(raw.ids)
-        for mark in (usual := find_separator(lines), *"\t;,| "):
-            rows = [split(line, mark) for line in lines]
-            if len(known.intersection(row[0] for row in rows if row[1:])) > len(rows) / 2:
-                return mark
-        lone = sum(line.strip() in known for line in lines) > len(lines) / 2
-        return find_list_separator(lines) if lone else usual
+def _one_a_line(table: Table, raw: RawGraph, notes: Notes) -> NodeTable:
+    """In the order of the nodes. Blank lines are missing values, if the count then fits."""
+    n, first = len(raw.ids), table.top(1)[0]
+    has_heading = _has_heading(table, raw, notes)
+    table = table.with_header(find_header(table, lambda row: row == first and has_heading, len))
+    blanks = sum(each.lines for each in table.skipped if each.reason == "blank")
+    if table.lines is not None and len(table) < n == len(table) + blanks:
+        places = table.lines - (2 if table.names else 1)
+        if places[-1] < n:
+            return NodeTable(
+                replace(table, skipped=()), by_position(table.path, n, raw, notes)[places]
+            )
+    return NodeTable(table, by_position(table.path, len(table), raw, notes))
 
-    lines = read_lines(path, None, NODE_SHEETS, find_mark, raw.ids)
+
+def _text_table(path: Path, raw: RawGraph, file: ReadingOptions) -> Table:
+    if path == file.features and (vectors := read_word2vec(path, raw.ids, is_certain=False)):
+        return vectors
+    lines = read_lines(path, None, NODE_SHEETS, partial(find_separator, ids=set(raw.ids)), raw.ids)
     label = (file.label_column or file.value_column) if path == (file.labels or path) else None
     sets = None if path == file.splits else _as_sets(lines, raw, path == file.features)
     return sets if sets and (not label or sets.called([names.key(label)])) else as_table(lines)
@@ -118,14 +144,12 @@ def _has_heading(table: Table, raw: RawGraph, notes: Notes) -> bool:
 
 def _without_ids(table: Table, raw: RawGraph) -> Table | None:
     """The table under its header, if no column of it could name the nodes."""
-    counting = tuple(map(str, range(table.width)))  # as pandas names an array's columns
-    if table.names is None and not any(map(is_number, table.top(1)[0])):
-        table = table.with_header(0)
-    elif table.names is None and len(table) == len(raw.ids) + 1:
-        table = table.with_header(0 if table.top(1)[0] == counting else None)
+    first, has_one_more = table.top(1)[0], len(table) == len(raw.ids) + 1
+    is_names = not any(map(is_number, first)) or (has_one_more and counts_columns(first))
+    table = table.with_header(find_header(table, lambda row: row == first and is_names, len))
     if table.called(names.ID) or (table.names and not table.names[0]):
         return None
-    for column in range(1 if table.names in (None, counting) else table.width):
+    for column in range(table.width if table.names and not counts_columns((*table.names,)) else 1):
         values = table.text(column)
         fractions = pc.match_substring_regex(values, r"^-?\d*[.,]\d*[1-9]|\de-").true_count
         varied = pc.count_distinct(values).as_py() > _NEARLY_ALL * len(table)
@@ -137,10 +161,14 @@ def _without_ids(table: Table, raw: RawGraph) -> Table | None:
     return table if fits or (locate(table.text(0), raw.ids) < 0).mean() > 0.5 else None
 
 
-def _json(path: Path, raw: RawGraph, file: ReadingOptions, notes: Notes) -> NodeTable | NodeValues:
+def _json(
+    path: Path, raw: RawGraph, file: ReadingOptions, notes: Notes, role: Role | None
+) -> NodeTable | NodeValues:
     content = read_json(path)
     if not content or not isinstance(content, dict | list):
         raise InputError(f"{path}:1: expected an object from each node's id to its value")
+    if role == "splits" and isinstance(content, dict) and parts_of(content):
+        return splits_in(path, content, raw, notes)
     values = list(content.values()) if isinstance(content, dict) else content
     if are_records(values) and any(values):
         records = (

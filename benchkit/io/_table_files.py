@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from .._util.errors import InputError
@@ -20,7 +22,8 @@ from ._bytes import (
     read_bytes,
     read_text,
 )
-from ._delimited import SEPARATORS, Lines, as_table, content_lines, find_separator
+from ._delimited import Lines, as_table, content_lines
+from ._separators import SEPARATORS, find_separator
 from ._tables.table import MOST_CELLS, Table
 
 PARQUET = (".parquet", ".pq")
@@ -53,6 +56,32 @@ def read_lines(
         (lambda _: mark) if mark else find_mark,
         marked_ids=any(name.startswith(("#", "%")) for name in ids),
     )
+
+
+def read_word2vec(path: Path, ids: Sequence[str], is_certain: bool) -> Table | None:
+    """Known by its first line: the numbers of rows and of dimensions.
+
+    Unless such a line `is_certain` to mean that, a file that does not keep to it is none.
+    """
+    if format_of(path) in (*PARQUET, *WORKBOOKS):
+        return None
+    first, _, rest = read_text(path).strip().partition("\n")
+    if not re.fullmatch(r"\s*[0-9]+[ \t]+[0-9]+\s*", first):
+        return None
+    (count, dim), lines = map(int, first.split()), rest.split("\n")
+    rows = {number: line.rsplit(None, dim) for number, line in enumerate(lines, 2) if line.strip()}
+    uneven = [(number, len(row) - 1) for number, row in rows.items() if len(row) != dim + 1]
+    if not is_certain and (uneven or len(rows) != count or dim < 2):
+        return None
+    for number, size in uneven[:1]:
+        raise InputError(f"{path}:{number}: {size} values, but line 1 promises {dim}")
+    if len(rows) != count or not count:
+        raise InputError(f"{path}:1: {count} vectors are promised, but there are {len(rows)}")
+    own, *values = zip(*rows.values(), strict=True)
+    if set(own).isdisjoint(ids):  # Cleora writes how often a node occurs after its id
+        own = tuple(re.sub(r"\s+[0-9]+$", "", name) for name in own)
+    columns = [pa.array(column, pa.large_string()) for column in (own, *values)]
+    return Table(path, columns, ["id", *map(str, range(dim))], np.array(list(rows)))
 
 
 def read_parquet(path: Path) -> Table:

@@ -2,24 +2,19 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._util.errors import InputError
 from ._bytes import format_of
-from ._delimited import (
-    SEPARATORS,
-    Lines,
-    as_lists,
-    as_table,
-    find_list_separator,
-    find_separator,
-    usual_width,
-)
+from ._delimited import Lines, as_lists, as_table
 from ._pieces import lines_in_pieces
+from ._separators import DICTIONARY, SEPARATORS, TUPLES, Rows, find_separator, usual_width
 from ._table_files import EDGE_SHEETS, WORKBOOKS, read_lines
 from ._tables.adjacency_lists import read_lists
+from ._tables.advice import option
 from ._tables.edges import read_graph_table
 from ._tables.notes import Notes
 from ._tables.options import ReadingOptions
@@ -38,8 +33,6 @@ _OTHER_FORMATS = {
         "DL, GDF or DIMACS, which are not read: save it as GraphML or CSV"
     ),
 }
-_DICTIONARY = r"([\s,;|])\{('.*)?\}\s*$"
-_TUPLES = r"^\s*(\([^()]*\))([\s,;|]+)(\([^()]*\))"
 _MOST_ATTRIBUTES = 20
 
 
@@ -47,12 +40,13 @@ def read_text_graph(file: ReadingOptions, notes: Notes) -> RawGraph:
     sif = format_of(file.path) == ".sif"
     if not file.format and not any(file.edge_columns):
         file = replace(file, format=_BY_SUFFIX.get(format_of(file.path)))  # type: ignore[arg-type]
-    find_mark = find_list_separator if file.format == "adjlist" else _edge_separator
+    rows: Rows = "tabbed" if sif else "ragged" if file.format == "adjlist" else "even"
+    find_mark = partial(find_separator, rows=rows)
     if file.format in (None, "edges") and not sif and format_of(file.path) not in WORKBOOKS:
         mark = SEPARATORS.get(file.separator or "")
         lines = lines_in_pieces(file.path, (lambda _: mark) if mark else find_mark)
     else:
-        lines = read_lines(file.path, file.separator, EDGE_SHEETS, _sif_mark if sif else find_mark)
+        lines = read_lines(file.path, file.separator, EDGE_SHEETS, find_mark)
     _refuse_other_formats(lines)
     if file.bipartite is None and any(re.match(r"%\s*bip\b", line) for line in lines.comments):
         file = replace(file, bipartite=True)  # as KONECT declares it
@@ -90,28 +84,17 @@ def _without_counts(lines: Lines) -> Lines:
 
 
 def _edge_table(lines: Lines, file: ReadingOptions) -> Table:
-    if re.match(_TUPLES, lines.texts[len(lines.texts) - 1].as_py()):
-        lines = replace(
-            lines, texts=pc.replace_substring_regex(lines.texts, _TUPLES, r'"\1"\2"\3"')
-        )
-    ended = pc.match_substring_regex(lines.texts[:SAMPLE], _DICTIONARY)
+    if re.match(TUPLES, lines.texts[len(lines.texts) - 1].as_py()):
+        lines = replace(lines, texts=pc.replace_substring_regex(lines.texts, TUPLES, r'"\1"\2"\3"'))
+    ended = pc.match_substring_regex(lines.texts[:SAMPLE], DICTIONARY)
     if ended.true_count > ended.false_count:
         return _with_dictionaries(lines)
     if file.format == "matrix":  # of which a triangle may be left out
         return as_table(lines, width=max(map(len, lines.sample())))
-    advice = f"; {adjlist_advice()}, or --format triples if a relation stands between them"
+    advice = (
+        f"; {adjlist_advice()}, or {option('format', 'triples')} if a relation stands between them"
+    )
     return as_table(lines, "" if file.format else advice)
-
-
-def _sif_mark(lines: list[str]) -> str:
-    return "\t" if any("\t" in line.strip() for line in lines) else _edge_separator(lines)
-
-
-def _edge_separator(lines: list[str]) -> str:
-    """The commas of NetworkX's tuples and dictionaries part no fields."""
-    if lines[-1].rstrip().endswith("}") and (found := re.search(_DICTIONARY, lines[-1])):
-        return found[1]
-    return find_separator([re.sub(_TUPLES, r"a\2b", line) for line in lines])
 
 
 def _refuse_other_formats(lines: Lines) -> None:
@@ -119,18 +102,39 @@ def _refuse_other_formats(lines: Lines) -> None:
         for pattern, what in _OTHER_FORMATS.items():
             if re.match(pattern, line.strip()[:200]):
                 raise InputError(f"{lines.path}:{number}: this looks like {what}")
+    if _is_metis(lines):
+        raise InputError(
+            f"{lines.path}:{lines.numbers[0]}: this looks like METIS, which is not read: "
+            "save it as a source and a target in each row"
+        )
+
+
+def _is_metis(lines: Lines) -> bool:
+    """Its first line counts nodes and edges. Each other has a node's weights and neighbours."""
+    first, *rows = lines.sample()
+    if not 2 <= len(first) <= 4 or not all(x.isdecimal() and len(x) < 12 for x in first):
+        return False
+    nodes, edges, kind, per_node = [*map(int, first), *[0, 1][len(first) - 2 :]]
+    is_named = format_of(lines.path) == ".graph"
+    if lines.plain or not nodes / 2 < len(lines) - 1 <= nodes or set(str(kind)) - {"0", "1"}:
+        return False
+    if all(len(row) == 2 for row in rows) and not is_named:  # as the edges under their counts are
+        return False
+    fields = pc.sum(pc.count_substring_regex(lines.texts[1:], r"[^\s,;|]+")).as_py()
+    of_nodes = nodes * (per_node * (kind // 10 % 10) + kind // 100)
+    return bool(fields == 2 * edges * (1 + kind % 10) + of_nodes)
 
 
 def _with_dictionaries(lines: Lines) -> Table:
     """NetworkX's edge lists: two nodes, then the attributes, which become columns."""
-    ends = replace(lines, texts=pc.replace_substring_regex(lines.texts, _DICTIONARY, ""))
+    ends = replace(lines, texts=pc.replace_substring_regex(lines.texts, DICTIONARY, ""))
     advice = "; a name seems to hold the separator: write the file with another, such as a tab"
     if (width := usual_width(ends.sample())) > 2:
         row = [len(fields) for fields in ends.sample()].index(width)
         raise InputError(f"{lines.path}:{lines.numbers[row]}: {width} fields for two nodes{advice}")
     table = as_table(ends, advice, width=2)
     for number, fields in table.above:
-        if re.search(_DICTIONARY, lines.texts[int(lines.numbers.searchsorted(number))].as_py()):
+        if re.search(DICTIONARY, lines.texts[int(lines.numbers.searchsorted(number))].as_py()):
             raise InputError(f"{lines.path}:{number}: {len(fields)} fields for two nodes{advice}")
     texts = lines.texts.filter(pc.is_in(pa.array(lines.numbers), pa.array(table.lines)))
     weighted = pc.any(pc.match_substring(texts, "'weight': ")).as_py()

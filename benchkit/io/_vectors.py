@@ -1,6 +1,5 @@
 """Embeddings in files, under the nodes' own ids."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,14 +13,13 @@ from .._util.files import Batch
 from .._util.ownership import add_receipt, has_receipt, receipt_of
 from ..method import Embedding
 from ._arrays import read_arrays
-from ._bytes import format_of, read_text
-from ._table_files import PARQUET, WORKBOOKS, read_table
+from ._bytes import format_of
+from ._table_files import read_table, read_word2vec
 from ._tables import features as _features
 from ._tables.column_kinds import plain_recipes
 from ._tables.joining import NodeValues, join, positional
 from ._tables.notes import Notes
 from ._tables.raw import RawGraph
-from ._tables.table import Table
 
 _WORD2VEC = (".txt", ".vec", ".w2v", ".emb")
 
@@ -30,7 +28,7 @@ def read_vectors(path: Path, ids: Sequence[str], notes: Notes) -> np.ndarray:
     """A row for each id: zeros where the file has none."""
     raw = RawGraph(list(ids), np.empty((0, 2)))
     if format_of(path) != ".npy":
-        rows = join(_word2vec(path) or read_table(path, None, ids), ids, None, notes)
+        rows = join(read_word2vec(path, ids, True) or read_table(path, None, ids), ids, None, notes)
         recipes = plain_recipes(rows.table, rows.free, notes)
         for recipe in (recipe for recipe in recipes if recipe.kind == "plain"):
             rows.table.numbers(recipe.place_in(rows.table))  # which refuses a gap
@@ -43,24 +41,6 @@ def read_vectors(path: Path, ids: Sequence[str], notes: Notes) -> np.ndarray:
         source = positional(path, read_arrays(path)[""], raw, notes)
         vectors = _features.by_node(source, len(ids), notes)
     return vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
-
-
-def _word2vec(path: Path) -> Table | None:
-    """Known by its first line: the numbers of rows and of dimensions."""
-    if format_of(path) in (*PARQUET, *WORKBOOKS):
-        return None
-    first, _, rest = read_text(path).strip().partition("\n")
-    if not re.fullmatch(r"\s*[0-9]+[ \t]+[0-9]+\s*", first):
-        return None
-    (count, dim), lines = map(int, first.split()), rest.split("\n")
-    rows = {number: line.rsplit(None, dim) for number, line in enumerate(lines, 2) if line.strip()}
-    for number, row in rows.items():
-        if len(row) != dim + 1:
-            raise InputError(f"{path}:{number}: {len(row) - 1} values, but line 1 promises {dim}")
-    if len(rows) != count or not count:
-        raise InputError(f"{path}:1: {count} vectors are promised, but there are {len(rows)}")
-    columns = [pa.array(column, pa.large_string()) for column in zip(*rows.values(), strict=True)]
-    return Table(path, columns, ["id", *map(str, range(dim))], np.array(list(rows)))
 
 
 def check_output(path: Path, ids: Sequence[str]) -> None:

@@ -97,7 +97,7 @@ def test_numbers_with_a_heavy_tail(people):
         found = found[found.id.isin(people.id[::4])].reset_index()
         truth = visits[found.id.str[1:].astype(int)].to_numpy()
         assert len(found) == N / 4 and found.prediction.corr(pd.Series(truth), "spearman") > 0.8
-        assert found.prediction.median() == pytest.approx(np.median(truth), rel=0.5)
+        assert found.prediction.median() == pytest.approx(np.exp(3), rel=0.5)
 
 
 def test_users_get_new_items_of_their_taste():

@@ -92,7 +92,7 @@ def test_the_order_of_lines_changes_nothing(edges, labels):
 
 
 def test_lookalike_ids_stay_apart_with_a_warning():
-    saved("g.csv", "Zoë,1\nzoe\u0308,1.0")
+    saved("g.csv", "Zoë,a\nzoe\u0308,A")
     facts = json.loads(command("inspect g.csv --json"))
     assert facts["nodes"] == 4
     assert "2 ids have a lookalike" in facts["warnings"][0]

@@ -5,7 +5,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchkit.io._delimited import SEPARATORS, _reader, split_all
+from benchkit.io._delimited import split_all
+from benchkit.io._separators import SEPARATORS, reader_of
 
 FIELD = st.text("ab1é ,;|\t\u2003", max_size=3).map(lambda x: f'"{x}"') | st.text("ab1", min_size=1)
 
@@ -18,4 +19,4 @@ FIELD = st.text("ab1é ,;|\t\u2003", max_size=3).map(lambda x: f'"{x}"') | st.te
 def test_quoted_lines_are_cut_as_the_csv_module_cuts_them(rows, mark):
     lines = [mark.join(row) for row in rows]
     cut = split_all(Path("f"), pa.array(lines, pa.large_string()), np.arange(len(lines)), mark)
-    assert [row for some, _ in cut for row in some.to_pylist()] == list(_reader(lines, mark))
+    assert [row for some, _ in cut for row in some.to_pylist()] == list(reader_of(lines, mark))

@@ -131,8 +131,8 @@ def test_roles_of_one_kind_are_one_mode(header):
     assert (found["nodes"], found["sides"], found["warnings"]) == (34, None, [])
 
 
-def test_two_modes_without_a_header_are_warned_of():
-    assert "give --bipartite" in facts(saved("g.csv", text(RATED)))["warnings"][0]
+def test_two_modes_without_a_header_stop():
+    assert "give --bipartite" in command(f"inspect {saved('g.csv', text(RATED))}", 2)
 
 
 def test_names_in_both_columns_stay_one_node():

@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 
 from ..._util.errors import InputError
 from . import names, two_mode
-from .edges import check_ids
+from .edges import check_cuts
+from .header import find_header
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph, from_ends
-from .table import Table
+from .shapes import are_lists_of_items
+from .table import SAMPLE, Table
 
 _WITHIN_A_CELL = r"[\s,;|]+"
 
@@ -23,7 +25,11 @@ def read_lists(table: Table, file: ReadingOptions, notes: Notes) -> RawGraph:
     if any(file.edge_columns):
         raise InputError(f"{table.path}: lists of neighbours have no columns to name")
     notes.format, heads = file.format, [table.text(0)[0].as_py(), *table.columns[1][0].as_py()]
-    if file.header or (file.header is None and _is_header(table, heads)):
+    first = table.top(1)[0]
+    if (
+        find_header(table, lambda row: row == first and _is_header(table, heads), len, file.header)
+        == 0
+    ):
         table = table.without(np.arange(len(table)) == 0, "header")
         if not len(table):
             raise InputError(f"{table.path}:1: there is nothing below the header")
@@ -36,14 +42,13 @@ def read_lists(table: Table, file: ReadingOptions, notes: Notes) -> RawGraph:
         nodes = pc.utf8_rtrim(nodes, ":")
     rows, targets = pc.list_parent_indices(lists), lists.flatten()
     if file.format == "adjlist":
-        _check_no_counts(table, heads)
         rows, targets = _unpacked(nodes, rows, targets)
     _check_no_weights(table, nodes, rows, targets)
     raw = from_ends(table.path, nodes.take(rows), targets, nodes)
     notes.count(table.path, table.skipped)
     between = "a relation, " if file.format == "triples" else ""
     notes.say(table.path, f"each row is a node, {between}and the nodes that it links to")
-    check_ids(raw, table, file, notes)
+    check_cuts(raw, table, file, notes)
     raw = replace(raw, both_ways=file.format == "adjlist")
     return two_mode.settle(raw, ["", ""], file, notes)
 
@@ -58,27 +63,18 @@ def _is_header(table: Table, first: list[str]) -> bool:
 
 
 def _unpacked(nodes: pa.Array, rows: pa.Array, targets: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Where each row has one more field, and those hold lists of the nodes."""
+    """Where each row has one more field, and those hold lists."""
     if pc.count_distinct(rows).as_py() < len(rows):
         return rows, targets
     lists = pc.split_pattern_regex(
         pc.replace_substring_regex(targets, r"[\[\]']", ""), _WITHIN_A_CELL
     )
     parts = lists.flatten()
-    if pc.is_in(parts, nodes).true_count <= pc.is_in(targets, nodes).true_count:
+    are_nodes = pc.is_in(parts, nodes).true_count > pc.is_in(targets, nodes).true_count
+    if not are_nodes and not are_lists_of_items(set(targets[: 50 * SAMPLE].to_pylist())):
         return rows, targets
     filled = pc.not_equal(parts, "")
     return rows.take(pc.list_parent_indices(lists)).filter(filled), parts.filter(filled)
-
-
-def _check_no_counts(table: Table, first: list[str]) -> None:
-    """METIS starts so, and then leaves out the node that each row is about."""
-    whole = len(first) in (2, 3) and all(n.isdecimal() and len(n) < 12 for n in first)
-    fields = len(table) + len(table.columns[1].flatten()) - len(first)
-    if whole and int(first[0]) >= len(table) - 1 and fields >= 2 * int(first[1]) >= int(first[0]):
-        repeated = pc.count_distinct(table.text(0)).as_py() < len(table)
-        if repeated and fields % (2 * int(first[1])) == 0:
-            table.fail(0, "this looks like METIS, which is not read: start each row with its node")
 
 
 def _check_no_weights(table: Table, nodes: pa.Array, rows: pa.Array, targets: pa.Array) -> None:

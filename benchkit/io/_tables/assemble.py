@@ -13,6 +13,7 @@ from ..._util.errors import InputError
 from ..._util.memory import release_freed_memory
 from ...dataset import Data, EdgeTable, Split
 from ...graph import TFIDF, Graph, Texts, distinct_ids
+from . import plausibility
 from .advice import option
 from .node_data import NodeData
 from .notes import Notes
@@ -39,6 +40,10 @@ class Reading:
 
 def assemble(raw: RawGraph, nodes: NodeData, file: ReadingOptions, notes: Notes) -> Reading:
     ids = distinct_ids(raw.ids, len(raw.ids))  # now, while the graph takes no memory yet
+    plausibility.check_ids(pa.array(raw.ids, pa.large_string()), file.path, file.accept)
+    plausibility.check_labels(
+        nodes.labels, notes.class_names, file.labels or file.path, file.accept
+    )
     pa.default_memory_pool().release_unused()
     release_freed_memory()
     for row, pair in enumerate(raw.pairs[:_SHOWN].tolist()):

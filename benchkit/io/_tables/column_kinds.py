@@ -78,8 +78,6 @@ def fitting_recipes(
     for what, own in said.items():
         if own:
             notes.say(table.path, f"{what}: {table.titles(own, _WIDE)}")
-    if not recipes:
-        table.fail(0, "no column is left to take features from, but for ids, labels and constants")
     return recipes
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..._util.errors import InputError
 from . import names
 from .advice import option
-from .edges import named_weight
+from .edges import named_weight, read_weights
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph, in_order
@@ -95,7 +95,7 @@ def _read_edge_attributes(raw: RawGraph, table: Table, file: ReadingOptions, not
     if weight is not None:
         absent = pc.equal(table.text(weight), "")
         filled = pc.if_else(absent, pa.scalar("1", pa.large_string()), table.text(weight))
-        raw.weights = replace(table.select([weight]), columns=[filled]).numbers(0)
+        raw.weights = read_weights(replace(table.select([weight]), columns=[filled]), 0)
         if absent.true_count:
             notes.say(file.path, f"{absent.true_count:,} edges have no weight, and get 1")
     if time is not None:

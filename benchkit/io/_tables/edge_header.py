@@ -1,6 +1,5 @@
 """What stands above the edges of an edge list: a header, or a line of counts."""
 
-import itertools
 import re
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from . import names
 from .advice import option
 from .cells import is_number
+from .header import Row, find_header
 from .notes import Notes
 from .options import ReadingOptions
 from .table import SAMPLE, TOP_ROWS, Table
@@ -26,7 +26,7 @@ def with_edge_header(table: Table, file: ReadingOptions, notes: Notes) -> Table:
         return table
     if file.header is None and (body := _without_counts(table, notes)) is not table:
         return body
-    if sum(map(_tells, table.commented or ())) > 1 and not any(map(_tells, table.top(1)[0])):
+    if sum(map(_tells, table.commented or ())) > 1 and not any(map(_tells, table.top(1)[0][:2])):
         return replace(table, names=table.commented)
     return table.with_header(_header_row(table, file, notes))
 
@@ -38,40 +38,36 @@ def _tells(name: str) -> bool:
 def _header_row(table: Table, file: ReadingOptions, notes: Notes) -> int | None:
     rows = table.top(SAMPLE)
 
-    def could_be_names(row: tuple[str, ...]) -> bool:
+    def could_be_names(row: Row) -> bool:
         """It has no number, and its first two fields neither occur in other rows nor look so."""
-        if any(map(is_number, row)):
+        if row not in rows[:_MOST_ABOVE] or any(map(is_number, row)):
             return False
         if any(_shapes(row) & _shapes(other) for other in rows if other != row):
             return False
         uses = sum(np.count_nonzero(table.holds(column, row[:2])) for column in (0, 1))
         return uses == 2 * rows.count(row)
 
-    if len(rows) > 1 and _is_pandas_header(rows[0], rows[1:]):
-        return 0
-    top = list(itertools.takewhile(could_be_names, rows[:_MOST_ABOVE]))
-    telling = [sum(map(names.is_of_edges, row)) for row in top]
-    if any(telling):
-        return telling.index(max(telling))
-    # Words above a column of numbers are not data.
-    if top and any(all(map(is_number, c)) for c in zip(*rows[len(top) :][:5], strict=True)):
-        return len(top) - 1
-    for index, row in enumerate(top):
-        if _reads_as_names(row) or (len(rows) == 1 and len(row) > TOP_ROWS):
-            return index
-    if top and file.header is None:
-        question = (
-            f"is {', '.join(top[0][:2])} a header or an edge? Say "
-            f"{option('header', True)} or {option('header', False)}"
-        )
-        if len(rows) > TOP_ROWS:
-            table.fail(0, question)
-        if len(top) < min(len(rows), _MOST_ABOVE):  # in so few rows, many a node occurs once
-            notes.warn(table.path, f"{question}. It is taken for an edge")
-    return 0 if file.header else None
+    def in_doubt(top: list[Row]) -> int | None:
+        for index, row in enumerate(top):
+            if _reads_as_names(row) or (len(rows) == 1 and len(row) > TOP_ROWS):
+                return index
+        if file.header is None:
+            question = (
+                f"is {', '.join(top[0][:2])} a header or an edge? Say "
+                f"{option('header', True)} or {option('header', False)}"
+            )
+            if len(rows) > TOP_ROWS:
+                table.fail(0, question)
+            if len(top) < min(len(rows), _MOST_ABOVE):  # in so few rows, many a node occurs once
+                notes.warn(table.path, f"{question}. It is taken for an edge")
+        return None
+
+    return find_header(
+        table, could_be_names, lambda row: sum(map(names.is_of_edges, row)), file.header, in_doubt
+    )
 
 
-def _reads_as_names(row: tuple[str, ...]) -> bool:
+def _reads_as_names(row: Row) -> bool:
     """Such as user and film, gene1 and gene2, or anything before a date or a relation."""
     first, second, *rest = map(names.key, row)
     paired = first[:-1] == second[:-1] != "" and first[-1] + second[-1] == "12"
@@ -80,16 +76,7 @@ def _reads_as_names(row: tuple[str, ...]) -> bool:
     return paired or described or all(map(_tells, row[:2]))
 
 
-def _is_pandas_header(first: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
-    """A frame without names is saved under 0, 1, ..., after a blank if it has its index."""
-    counting = tuple(map(str, range(len(first))))
-    if first == ("", *counting[:-1]):
-        return len(first) > 2
-    worded = not any(is_number(field) for row in below for field in row[:2])
-    return first == counting and worded and len(below) > 2
-
-
-def _shapes(row: tuple[str, ...]) -> set[str]:
+def _shapes(row: Row) -> set[str]:
     return {re.sub(r"\d+", "0", field) for field in row[:2]}
 
 

@@ -5,9 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._util.errors import InputError
-from . import cells, names, two_mode
+from . import cells, edge_columns, names, plausibility, two_mode
 from .advice import option
 from .edge_header import with_edge_header
+from .encoding import values_of
 from .matrix import is_matrix, read_matrix
 from .notes import Notes
 from .options import ReadingOptions
@@ -41,12 +42,24 @@ def read_graph_table(table: Table, file: ReadingOptions, notes: Notes) -> RawGra
     table.check_filled(target, advice)
     raw = from_columns(table, source, target)
     rest = [c for c in range(table.width) if c not in (source, target, time, part, weight)]
+    raw.end_columns = source, target
+    for end in (table.columns[end] for end in (source, target)):
+        if pa.types.is_floating(end.type):
+            plausibility.check_float_ids(end.to_numpy(False), table.path, file.accept)
+    if notes.format != "triples":
+        edge_columns.check_ends(table, raw, rest, file)
     if file.weights == "ignored":
         weight = None
     elif weight is None:
         weight = _weight_column(table, [column for column in rest if column > target])
-    raw.end_columns = source, target
-    raw.weights = None if weight is None else table.numbers(weight, advice)
+    if weight is not None:
+        raw.weights = read_weights(table, weight, advice)
+        if not file.weight_column and not table.name(weight):
+            options = option("weight_column", weight + 1), option("weights", "ignored")
+            plausibility.check_weights(
+                raw.weights, f"{table.path}: {table.title(weight)}", *options
+            )
+    edge_columns.check_left(table, source, [column for column in rest if column != weight], file)
     if time is not None:
         raw.times, raw.first_date = table.times(time)
     if part is not None:
@@ -56,11 +69,23 @@ def read_graph_table(table: Table, file: ReadingOptions, notes: Notes) -> RawGra
     notes.count(table.path, table.skipped)
     uses = {"source": source, "target": target, "weight": weight, "time": time, "split": part}
     notes.edge_columns(table, uses)
-    check_ids(raw, table, file, notes)
+    check_cuts(raw, table, file, notes)
     sign = (
         "fields parted by :: are usually users and items, and " if table.separator == "::" else ""
     )
     return two_mode.settle(raw, [table.name(source), table.name(target)], file, notes, sign)
+
+
+def read_weights(table: Table, column: int, advice: str = "") -> np.ndarray:
+    if table.text(column, 1)[0].as_py().lower() in ("true", "false", "yes", "no"):
+        table.check_filled(column)
+        return values_of(table, column, "flag")
+    try:
+        return table.numbers(column, advice)
+    except InputError as error:
+        raise InputError(
+            f"{error}; {option('weights', 'ignored')} reads the edges without it"
+        ) from None
 
 
 def _without_empty_rows(table: Table, source: int, target: int) -> Table:
@@ -72,7 +97,7 @@ def _without_empty_rows(table: Table, source: int, target: int) -> Table:
     return table.without(empty, "neither source nor target", doubt)
 
 
-def check_ids(raw: RawGraph, table: Table, file: ReadingOptions, notes: Notes) -> None:
+def check_cuts(raw: RawGraph, table: Table, file: ReadingOptions, notes: Notes) -> None:
     """Signs among the ids that a row was cut wrongly, or is no edge."""
     ids = pa.array(raw.ids, pa.large_string())
     for line, fields in table.above if not file.format and not table.names else ():
@@ -114,6 +139,12 @@ def _ends(
         if c not in taken + ends and (not table.names or table.name(c))
     ]
     notes.format = file.format or "edges"
+    relations = table.called(["predicate"] if not file.format else names.RELATION)
+    if ends == [None, None] and file.format != "edges" and len(relations) == 1:
+        around = relations[0] - 1, relations[0] + 1
+        if set(around) <= set(free):
+            notes.format = "triples"
+            return around
     for side, words in enumerate([names.SOURCE, names.TARGET]):
         exact = [c for c in table.called(words) if c in free]
         found = exact or [

@@ -51,7 +51,11 @@ def from_columns(
     rows = np.flatnonzero(source.nodes >= 0)
     _, first_rows = np.unique(source.nodes[rows], return_index=True)
     for row in np.delete(rows, first_rows)[:1]:
-        table.fail(row, "this node already has a row of features")
+        table.fail(
+            row,
+            f"this node already has a row of features. If the table has no "
+            f"ids, then {len(table):,} rows without ids do not fit {n:,} nodes",
+        )
     texts = [""] * n if of_texts else None
     for row in rows.tolist() if texts else ():
         own = (column[row] for column in of_texts if column[row].lower() not in cells.MISSING)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
-from .joining import NodeTable, NodeValues, locate
+from .joining import locate
+from .node_data import Opener, Role
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph, check_nodes, in_order
@@ -17,12 +19,13 @@ def with_isolated(
     raw: RawGraph,
     file: ReadingOptions,
     notes: Notes,
-    open_file: Callable[[Path, RawGraph, Notes], NodeTable | NodeValues],
+    open_file: Callable[[RawGraph, Notes], Opener],
 ) -> RawGraph:
-    for path in dict.fromkeys(filter(None, [file.features, file.labels, file.splits])):
-        if path == file.path:
+    roles: dict[Role, Path | None] = {"features": file.features, "labels": file.labels}
+    for role, path in (*roles.items(), ("splits", file.splits)):
+        if path is None or path == file.path:
             continue
-        nodes = open_file(path, raw, found := Notes()).nodes
+        nodes = open_file(raw, found := Notes())(path, cast(Role, role)).nodes
         if not found.unmatched:
             continue
         side = 0 if raw.sides is None else round(raw.sides[nodes[nodes >= 0]].mean())

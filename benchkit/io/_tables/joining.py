@@ -15,6 +15,7 @@ from ..._util.errors import InputError
 from . import names
 from .advice import option
 from .cells import is_number, loosely
+from .header import Row, find_header
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph
@@ -46,6 +47,8 @@ class NodeValues:
     path: Path
     values: Any
     nodes: np.ndarray
+    is_chosen: bool = False
+    """Whether the options that name columns have had their say."""
 
 
 def locate(values: pa.Array, ids: Sequence[str]) -> np.ndarray:
@@ -187,18 +190,20 @@ def note_strays(path: Path, strays: list[str], notes: Notes) -> None:
 
 
 def _header_row(table: Table, ids: Sequence[str]) -> int | None:
-    """The last row at the top that starts with a word which is no node."""
+    """Rows of names start with a word that is no node."""
     rows = table.top()
     strange = locate(table.columns[0][: len(rows)], ids) < 0
-    top = 0
-    while top < len(rows) - 1 and strange[top] and not is_number(rows[top][0]):
-        top += 1
-    for index, row in enumerate(rows[:top]):
-        if set(map(names.key, row)) & {*names.ID, "label", "class"}:
-            return index
-    if not top:
-        return None
-    return top - 1 if is_number(rows[top][0]) else 0
+    above = {row for row, is_strange in zip(rows[:-1], strange, strict=False) if is_strange}
+
+    def telling(row: Row) -> bool:
+        return not set(map(names.key, row)).isdisjoint([*names.ID, "label", "class"])
+
+    # Ids of no node may stand first, and are no names just because numbers come below.
+    def could_be_names(row: Row) -> bool:
+        is_like_the_first = not any(map(is_number, row)) or row == rows[0] or telling(row)
+        return row in above and not is_number(row[0]) and is_like_the_first
+
+    return find_header(table, could_be_names, telling)
 
 
 def by_position(path: Path, count: int, raw: RawGraph, notes: Notes) -> np.ndarray:

@@ -21,6 +21,9 @@ MOST_FLAGS = 10**9  # nodes × classes
 
 _JOINERS = "|;, "
 _FEW_COLUMNS = 8
+_FLAGS = {
+    text: flag for flag in (0, 1) for text in (f"{flag}", f"{flag}.", f"{flag}.0", str(bool(flag)))
+}
 
 
 def label_column(
@@ -99,12 +102,17 @@ def _several_in_a_cell(texts: set[str], place: str, notes: Notes) -> dict[str, l
 def from_values(source: NodeValues, n: int, notes: Notes, place: str = "") -> np.ndarray:
     values, nodes = source.values, source.nodes
     if isinstance(values, list):
-        lists = [value if isinstance(value, list) else [value] for value in values]
+        lists = [x if isinstance(x, list) else [] if x in (None, "") else [x] for x in values]
+        if _are_flags(lists):
+            lists = [[k for k, flag in enumerate(row) if _FLAGS[str(flag)]] for row in lists]
         nodes, values = nodes.repeat(list(map(len, lists))), [x for row in lists for x in row]
     elif values.ndim == 2 and values.shape[1] > 1:
         flags = sp.coo_array(values) if values.dtype.kind in "biuf" else None
         if flags is None or (flags.data[flags.data != 0] != 1).any():
-            raise InputError(f"{source.path}: a matrix of labels must hold only 0 and 1")
+            raise InputError(
+                f"{source.path}: a matrix of labels must hold only 0 and 1. To take one of its "
+                f"{values.shape[1]} columns, give {option('label_column')} as NAME:COLUMN"
+            )
         rows, values = flags.nonzero()
         nodes = nodes[rows]
     else:
@@ -112,6 +120,13 @@ def from_values(source: NodeValues, n: int, notes: Notes, place: str = "") -> np
     return _encode(
         nodes, [str(value).strip() for value in values], n, place or str(source.path), notes
     )
+
+
+def _are_flags(lists: list[list[Any]]) -> bool:
+    """Of one length, and all 0 or 1, as in [0, 1, 0]: no node has a class twice."""
+    filled = list(filter(None, lists))
+    lengths = set(map(len, filled))
+    return len(lengths) == 1 < max(lengths) and all(str(x) in _FLAGS for row in filled for x in row)
 
 
 def _encode(nodes: np.ndarray, texts: list[str], n: int, place: str, notes: Notes) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from ..._util.errors import InputError
 from . import names, two_mode
 from .advice import option
 from .cells import are_missing, is_fraction, is_number, is_zero
+from .header import Row, find_header
 from .notes import Notes
 from .options import ReadingOptions
 from .raw import RawGraph, in_order
@@ -58,16 +60,23 @@ class _Layout:
 
 def _layout(table: Table, header: bool | None) -> _Layout:
     if table.names is None and len(table) > 1:
-        (corner, *first), (below, *_) = table.top(2)
-        if header is None:
-            worded = 2 * sum(not is_number(cell) for cell in first if cell) >= len(first)
-            cornered = not is_number(corner) and (is_number(below) or (not corner and bool(below)))
-            counting = _numbers_above_a_square(table)
-            header = (worded or counting or cornered) and all(first[:-1]) and corner != below
-        table = table.with_header(0 if header else None)
+        found = find_header(table, partial(_could_be_names, table), given=header)
+        table = table.with_header(found)
     corner, *others = table.names or ["bare"]
     same = len(table) == len(others) and set(others) == set(table.text(0).to_pylist())
     return _Layout(table, same or not corner or not table.is_numeric(0))
+
+
+def _could_be_names(table: Table, row: Row) -> bool:
+    (corner, *first), (below, *_) = top = table.top(2)
+    if row != top[0] or row == top[1]:
+        return False
+    if not corner and first == table.text(0, table.width)[1:].to_pylist():
+        return True
+    worded = 2 * sum(not is_number(cell) for cell in first if cell) >= len(first)
+    cornered = not is_number(corner) and (is_number(below) or (not corner and bool(below)))
+    named = worded or cornered or _numbers_above_a_square(table)
+    return named and all(first[:-1]) and corner != below
 
 
 def _numbers_above_a_square(table: Table) -> bool:

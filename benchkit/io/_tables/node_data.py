@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow.compute as pc
@@ -19,7 +19,8 @@ from .options import ReadingOptions
 from .raw import RawGraph
 from .recoding import FeatureTable
 
-Opener = Callable[[Path], NodeTable | NodeValues]
+Role = Literal["labels", "features", "splits"]
+Opener = Callable[[Path, Role], NodeTable | NodeValues]
 
 _ONLY_LABELS = names.LABEL[:5]  # the other names are as often those of features
 
@@ -33,6 +34,7 @@ class NodeData:
         notes: Notes,
         open_file: Opener,
         encoding: Sequence[Recipe] = (),
+        may_lack_features: bool = False,
     ) -> None:
         """`rows` is the table that the graph's own file has about its nodes.
 
@@ -41,8 +43,8 @@ class NodeData:
         if file.label_column and file.value_column:
             raise InputError(f"give either {option('label_column')} or {option('value_column')}")
         self._file, self._raw, self._rows, self._notes = file, raw, rows, notes
-        self._open_file = open_file
-        self._opened: dict[Path, NodeTable | NodeValues] = {}
+        self._open_file, self._may_lack_features = open_file, may_lack_features
+        self._opened: list[NodeTable | NodeValues] = []
         self._taken: dict[Path, list[int]] = {}
         self.splits = self._read_splits()
         self.targets: np.ndarray | None = None
@@ -51,7 +53,7 @@ class NodeData:
         self.texts: list[str] | None = None
         self.table: FeatureTable | None = None
         self.features = self._read_features(encoding)
-        for source in {id(s): s for s in (rows, *self._opened.values())}.values():
+        for source in {id(s): s for s in (rows, *self._opened)}.values():
             if isinstance(source, NodeTable):
                 self._account_for(source)
 
@@ -66,17 +68,22 @@ class NodeData:
             notes.node_columns_left += [table.name(c) or table.title(c) for c in left]
 
     def _open(self, path: Path) -> NodeTable | NodeValues:
+        """The labels' file, or else the features', which may have further columns."""
+        return self._open_as(path, "labels" if path == self._file.labels else "features")
+
+    def _open_as(self, path: Path, role: Role) -> NodeTable | NodeValues:
         if path == self._file.path and self._rows:
             return self._rows
-        if path not in self._opened:
-            self._opened[path] = self._open_file(path)
-        return self._opened[path]
+        self._opened.append(self._open_file(path, role))
+        return self._opened[-1]
 
     def _read_splits(self) -> list[Sequence[np.ndarray]]:
         file = self._file
         splits: list[Sequence[np.ndarray]] = []
         path = file.splits or file.labels or file.features
-        source = self._open(path) if path else self._rows
+        source: NodeTable | NodeValues | None = self._rows
+        if path:
+            source = self._open_as(path, "splits") if file.splits else self._open(path)
         if not isinstance(source, NodeTable):
             if file.splits or file.split_column:
                 raise InputError(f"{path or file.path}: splits need a table of ids and their parts")
@@ -180,7 +187,7 @@ class NodeData:
     def _read_features(self, encoding: Sequence[Recipe]) -> Any:
         file, n = self._file, len(self._raw.ids)
         if file.features:
-            source = self._open(file.features)
+            source = self._open_as(file.features, "features")
         elif self._raw.features is not None:
             source = positional(file.path, self._raw.features, self._raw, self._notes)
         elif file.neighbors and self._rows:
@@ -189,12 +196,18 @@ class NodeData:
             source = None
         if isinstance(source, NodeTable):
             recipes = self._notes.encoding = list(encoding or self._recipes(source))
+            if not recipes and self._may_lack_features:
+                return None
+            if not recipes:
+                why = "no column is left to take features from, but for ids, labels and constants"
+                source.table.fail(0, why)
             places = [recipe.place_in(source.table) for recipe in recipes]
             self._taken.setdefault(source.table.path, []).extend(places)
             features, self.texts, widths = _features.from_columns(source, recipes, n, self._notes)
             self.table = FeatureTable(source, recipes, widths, n)
             return features
-        if file.feature_columns or file.ignore_columns:
+        is_chosen = isinstance(source, NodeValues) and (source.is_chosen or not file.features)
+        if (file.feature_columns and not is_chosen) or file.ignore_columns:
             raise InputError(
                 f"{option('feature_columns')} and {option('ignore_columns')} need a table "
                 f"as {option('features')}"

@@ -49,6 +49,8 @@ class ReadingOptions:
     """When the labels were decided: a time, a column of their table, or `static`."""
     text_model: str = "tfidf"
     """What encodes columns of text: `tfidf`, or a sentence-transformers model."""
+    accept: tuple[str, ...] = ()
+    """Oddities that are right as they are. A stop names the word for its own."""
 
     @property
     def node_columns(self) -> list[str | None]:

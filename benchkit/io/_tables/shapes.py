@@ -1,6 +1,7 @@
 """Whether a table whose ends no one has named looks like an edge list, or like something else."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from . import names
@@ -127,7 +128,17 @@ def _lists_in_a_cell(first: _Column, second: _Column) -> bool:
     if len(first) < len(first.cells):
         return False
     lists = [re.findall(r"[^\s,;|\[\]']+", value) for value in second.values - first.values]
-    return any(len(parts) > 1 and first.values.issuperset(parts) for parts in lists)
+    of_nodes = any(len(parts) > 1 and first.values.issuperset(parts) for parts in lists)
+    return of_nodes or are_lists_of_items(second.values)
+
+
+def are_lists_of_items(cells: set[str]) -> bool:
+    """Unlike the words of names, many of their words also stand alone, or in another place."""
+    lists = [parts for cell in cells if len(parts := cell.split()) > 1]
+    places = {(word, place) for parts in lists for place, word in enumerate(parts)}
+    uses = Counter(word for word, _ in places)
+    loose = [word for word, count in uses.items() if count > 1 or word in cells]
+    return len(lists) >= _FEWEST_ROWS and 2 * len(loose) > len(uses)
 
 
 def _neighbours(first: _Column, second: _Column, rest: Sequence[_Column]) -> bool:

@@ -17,6 +17,7 @@ from .options import ReadingOptions
 from .raw import RawGraph, in_order
 
 _CYCLES_BEYOND_CHANCE = 10  # so many are all of even length once in a thousand graphs
+_FEWEST = 3  # nodes of a kind
 _LONGER = 1.2  # the ids of one kind of node end at about the same number in both columns
 
 
@@ -64,19 +65,25 @@ def settle(
     if known and kinds & names.PEOPLE:
         return _parted(raw, on, columns, file, notes)
     # Where both kinds count from 1, some user 7 has an item 7. Few nodes link to themselves.
-    loops, apart = bool((raw.pairs[:, 0] == raw.pairs[:, 1]).any()), _numbered_apart(on)
-    if sign or known or (differ and (loops or apart)):
+    loops = bool((raw.pairs[:, 0] == raw.pairs[:, 1]).any())
+    apart = _numbered_apart(on, loops)
+    if sign or known or (differ and loops) or (apart and (differ or not all(columns))):
         raise InputError(f"{file.path}: {sign}{doubt}")
     if differ or (loops and apart):
         notes.warn(file.path, f"{doubt}. They are taken for one")
     return raw
 
 
-def _numbered_apart(on: np.ndarray) -> bool:
-    """Each column counts from the same start without a gap, but to its own end."""
+def _numbered_apart(on: np.ndarray, loops: bool) -> bool:
+    """Each column counts from the same start without a gap, but to its own end.
+
+    If some id meets itself, it is sign enough that the shorter column does.
+    """
     counts = on.sum(axis=1)
-    gapless = all(side[:count].all() for side, count in zip(on, counts, strict=True))
-    return bool(gapless and counts.max() > _LONGER * counts.min())
+    ends = on.shape[1] - on[:, ::-1].argmax(axis=1)
+    gapless = counts == ends
+    is_counted = gapless.all() or (loops and gapless[ends.argmin()])
+    return bool(is_counted and ends.max() > _LONGER * ends.min() and counts.min() >= _FEWEST)
 
 
 def _parted(
