@@ -21,6 +21,7 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true}
 plugins:
+  - search
   - mkdocstrings:
       handlers:
         python:
@@ -34,14 +35,17 @@ plugins:
             show_source: false
 nav:
   - Home: index.md
+  - Leaderboards: leaderboards.html
   - concepts.md
   - Tutorials:
       - tutorials/reproduce.md
       - tutorials/rank.md
+      - tutorials/paper.md
       - tutorials/your-graph.md
   - Run benchmarks:
       - suites.md
       - report.md
+      - robustness.md
       - claims.md
       - python.md
       - regressions.md
@@ -60,6 +64,7 @@ nav:
       - large-graphs.md
   - Results:
       - leaderboard.md
+      - blend.md
       - Do the papers' claims hold?: findings.md
       - Do their figures reproduce?: reproduction.md
       - baselines.md

@@ -44,6 +44,12 @@ def revision_of(cls: type[Plugin]) -> int | str | None:
     return revision if isinstance(revision, int | str) else None
 
 
+def summary_line(cls: type[Plugin]) -> str:
+    """The first of its docstring."""
+    line = (cls.__doc__ or "").strip().partition("\n")[0]
+    return "" if line.startswith(f"{cls.__name__}(") else line  # a dataclass's own stand-in
+
+
 def is_built_in(cls: type) -> bool:
     return cls.__module__.startswith("benchkit_plugins.")
 

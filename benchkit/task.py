@@ -34,6 +34,8 @@ class Problem:
     """Rows of (source, target), for a model that scores pairs itself. It gets them sorted."""
     moments: np.ndarray | None = None
     """A time for each node. Its row is then from `full_graph.before` that time."""
+    noisy: bool = False
+    """Set it if `graph` has false edges or features, so that nothing clean reaches a method."""
 
 
 @dataclass(frozen=True, eq=False)

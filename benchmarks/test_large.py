@@ -5,10 +5,15 @@
 
 import re
 import sys
+from functools import partial
 from statistics import median
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 
 from .graphs import write_graph
 from .processes import benchkit, measured
@@ -19,6 +24,15 @@ ensmallen.Graph.from_csv(
     edge_path=sys.argv[1], directed=False, edge_list_separator=",", edge_list_header=True,
     sources_column="source", destinations_column="target", verbose=False,
 )
+"""
+PYCLEORA = """
+import pathlib, sys, numpy, pycleora
+with open(sys.argv[1]) as file:
+    next(file)
+    lines = (line.rstrip().replace(",", " ") for line in file)
+    graph = pycleora.SparseMatrix.from_iterator(lines, "complex::reflexive::node", num_workers=2)
+numpy.save("pycleora.npy", pycleora.embed(graph, feature_dim=64, num_workers=2))
+pathlib.Path("pycleora.ids.txt").write_text("\\n".join(graph.entity_ids))
 """
 ROWS = ["popularity", "common-neighbours", "personalised-pagerank", "prone"]
 
@@ -37,6 +51,29 @@ def edges(tmp_path_factory):
 
 def figures(measurement):
     return {"seconds": measurement[0], "GB": measurement[1]}
+
+
+def accuracy(name, labels):
+    """Of a logistic regression that learns from 20,000 labels, on 100,000 others."""
+    ids = np.loadtxt(f"{name}.ids.txt", int)
+    chosen = np.argsort(ids)[np.random.default_rng(0).permutation(len(ids))[:120_000]]
+    x = scale(np.load(f"{name}.npy", mmap_mode="r")[chosen])
+    y = pd.read_csv(labels, index_col="id").label[ids[chosen]].to_numpy()
+    return (
+        LogisticRegression(max_iter=500).fit(x[:20_000], y[:20_000]).score(x[20_000:], y[20_000:])
+    )
+
+
+def test_blend_on_ten_million_edges(edges, note):
+    pytest.importorskip("pycleora")
+    path = edges(10**6, 10**7)
+    ours = partial(benchkit, "embed", path, "--threads", 2, "--out", "blend.npy")
+    before, theirs, after = ours(), measured(sys.executable, "-c", PYCLEORA, path), ours()
+    found = {"× pycleora": theirs[0] / max(before[0], after[0])}
+    for name, measurement in [("blend", max(before, after)), ("pycleora", theirs)]:
+        own = figures(measurement) | {"accuracy": accuracy(name, path.parent / "labels.csv")}
+        found |= {f"{name} {what}": value for what, value in own.items()}
+    note(found)
 
 
 def test_reading_ten_million_edges(edges, note):
@@ -67,7 +104,7 @@ def test_eval_and_predict(nodes, edges, note):
 
 
 @pytest.mark.parametrize(
-    "method", ["fastrp --set dim=64", "dgi --set dim=64 --set batch=1024 --set epochs=100"]
+    "method", ["blend", "fastrp --set dim=64", "dgi --set dim=64 --set batch=1024 --set epochs=100"]
 )
 def test_embedding_a_hundred_million_edges(method, edges, note):
     options = f"--method {method} --threads 2 --out vectors.npy".split()

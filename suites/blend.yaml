@@ -18,6 +18,8 @@ experiments:
     datasets: [amazon-computers, coauthor-cs, blogcatalog, tolokers]
     defaults: &terms {dim: 64}
     methods: &all
+      - {name: blend, select: {focus: [all, links, communities, details]}}
+      - {name: blend, label: blend-default}
       - {name: propagated, width: 64, select: {steps: [1, 2, 3, 4]}}
       - {name: hops, width: 64, select: {steps: [1, 2, 3]}}
       - {name: spectral, trials: 4, select: {tau: {log: [0.01, 10]}}}

@@ -10,6 +10,7 @@ from ..task import sign_of
 
 YES, NO, OPEN = "reproduced", "not reproduced", "undecided"
 LOWER, HIGHER = "lower than published", "higher than published"
+_BESIDE = {"": "", LOWER: ", which is above our interval", HIGHER: ", which is below our interval"}
 _FAR_SHORT = 0.05
 """A rival that is so far behind its own published score is not the rival that was meant."""
 
@@ -22,7 +23,7 @@ def lack_of(summary: Summary | None) -> str:
 
 
 def is_near(ours: Summary, target: float, within: float) -> tuple[str, str]:
-    against = f"against {target:.3f}, within {within:g}"
+    against = f"claimed to be within {within:g} of {target:.3f}"
     if ours.interval is None:
         return OPEN, f"{ours.mean:.3f} from one seed, {against}"
     low, high = ours.interval
@@ -33,7 +34,7 @@ def is_near(ours: Summary, target: float, within: float) -> tuple[str, str]:
         verdict = YES
     else:
         verdict = NO if _side(ours.interval, target, within) else side or OPEN
-    return verdict, evidence + (f": {side}" if side else "")
+    return verdict, evidence + _BESIDE[side]
 
 
 def beats(
@@ -65,7 +66,7 @@ def _lead(ours: Summary, rival: Summary | None, claim: Claim, better: str) -> tu
     if ours.published and size is not None and figure is None:
         figure = ours.published.value - sign * size
     if size is not None:
-        text += f", against {size:+z.3f}" + (f": {side}" if (side := _side(plain, size)) else "")
+        text += f", published as {size:+z.3f}{_BESIDE[_side(plain, size)]}"
     if verdict == YES and figure is not None and sign * (figure - fmean(rival.values)) > _FAR_SHORT:
         whose = "its published {:.3f}" if rival.published else "the {:.3f} that the paper implies"
         return OPEN, f"{text}, but its {rival.mean:.3f} is far short of {whose.format(figure)}"

@@ -11,6 +11,7 @@ app = typer.Typer(
     help="Benchmark node embeddings.",
     add_completion=False,
     no_args_is_help=True,
+    rich_markup_mode=None,  # its tables cut the options' names short
     pretty_exceptions_enable=False,
 )
 

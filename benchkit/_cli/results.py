@@ -62,29 +62,47 @@ def report(
     latex: Annotated[
         bool, Option("--latex", help="Only print a LaTeX table, to include in a paper.")
     ] = False,
+    ranks: Annotated[
+        bool,
+        Option("--ranks", help="Only test the rows over the graphs, by Wilcoxon and Holm."),
+    ] = False,
     experiment: Only = None,
     task: Only = None,
     method: Only = None,
     dataset: Only = None,
-    metric: Annotated[str | None, Option(metavar="NAME", help="In place of the primary.")] = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="Another metric, or a cost, such as fit_seconds.")
+    ] = None,
     label: Annotated[
         list[str] | None,
         Option(metavar="NAME=LATEX", help="LaTeX to print for a row or a dataset; may repeat."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Save the table.")] = None,
+    no_published: Annotated[
+        bool, Option("--no-published", help="Leave the published figures out of the table.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the table, or the diagram of --ranks.")
+    ] = None,
 ) -> None:
     """Write a results folder's report.html, tables and plots again, without running anything."""
-    from .._report.write import latex_table, report_folder
+    from .._report.write import latex_table, ranks_diagram, report_folder
 
     only = {"experiment": experiment, "task": task, "method": method, "dataset": dataset}
-    others = only | {"metric": metric, "label": label, "out": out}
+    chosen = {kind: names or [] for kind, names in only.items()}
+    others: dict[str, object] = {"label": label, "no-published": no_published}
     with plain_errors():
+        if not ranks:
+            others |= only | {"metric": metric, "out": out}
+        if latex and ranks:
+            raise InputError("--latex and --ranks each print a table: give one at a time")
         if latex:
-            chosen = {kind: names or [] for kind, names in only.items()}
-            text = latex_table(directory, chosen, metric, dict(map(_label, label or ())), out, say)
+            labels = dict(map(_label, label or ()))
+            text = latex_table(directory, chosen, metric, labels, not no_published, out, say)
             print("" if out else text, end="")
         elif given := [name for name, value in others.items() if value]:
             raise InputError(f"--{given[0]} is for the table of --latex")
+        elif ranks:
+            print(ranks_diagram(directory, chosen, metric, out, say), end="")
         else:
             report_folder(directory)
             print(directory / "report.html")

@@ -97,7 +97,6 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
             min=1 if kind is int else None,
             case_sensitive=False,
             show_default=False,
-            rich_help_panel="Reading the graph",
         )
         annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
         parameters.append(

@@ -17,12 +17,12 @@ from ..task import Task
 from .prepare import Prepared
 from .selection import Candidate
 
+_NOISE = ("add_edges", "drop_edges", "mask_features")
 _ADDED = {
     **dict.fromkeys(["bgrl", "dgi", "gae", "gic", "grace", "vgae"], ("batch", "fanouts")),
-    **dict.fromkeys(["classification", "regression"], ("vectors",)),
-    "link-prediction": ("vectors",),
-    "link-ranking": ("vectors", "same_period"),
-    "clustering": ("validation", "vectors"),
+    **dict.fromkeys(["classification", "regression", "link-prediction"], ("vectors", *_NOISE)),
+    "link-ranking": ("vectors", "same_period", *_NOISE),
+    "clustering": ("validation", "vectors", *_NOISE),
     "dmon": ("form",),
 }
 """Parameters that came after a built-in's release. At their defaults they must not reorder its
@@ -139,6 +139,8 @@ class Candidates:
 def _unfit(methods: Sequence[Method], problem: Prepared) -> Outcome | None:
     """Why the method has no place in the task."""
     for method in methods:
+        if isinstance(method, External) and problem.noisy:
+            return Outcome("skipped", "vectors made elsewhere were not made from the noisy graph")
         if isinstance(method, External) and not method.trained_on and problem.holds_out_edges:
             return Outcome("skipped", SEEN_EVERYTHING)
         if method.needs_labels and isinstance(problem.labels, Outcome):

@@ -33,12 +33,14 @@ class Loaded:
     weighted: bool = False
     num_nodes: int = 0
     classes: Sequence[int] = ()
+    num_edges: int = 0
 
     @classmethod
     def of(cls, data: Data, uses: Sequence[PluginUsage]) -> "Loaded":
         weights = data.graph.adjacency.data
         weighted = data.graph.weighted and bool((abs(weights) != 1).any())
-        facts = digest(data), weighted, data.graph.num_nodes, classes_of(data)
+        edges = len(weights) if data.graph.directed else len(weights) // 2
+        facts = digest(data), weighted, data.graph.num_nodes, classes_of(data), edges
         return cls(Parcel.of(data), uses, *facts)
 
 
@@ -150,6 +152,9 @@ class Plan:
         assert isinstance(problem, Prepared)
         if seed == 0 and problem.num_nodes == splitting.loaded.num_nodes:
             evaluation = replace(evaluation, classes=splitting.loaded.classes)
+        evaluation = replace(
+            evaluation, size=(splitting.loaded.num_nodes, splitting.loaded.num_edges)
+        )
         return replace(evaluation, split=problem.split_key, candidates=own, selecting=selecting)
 
 

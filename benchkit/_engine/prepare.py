@@ -35,6 +35,7 @@ class Prepared:
     graph_key: str
     split_key: str
     holds_out_edges: bool
+    noisy: bool
     labels: Sequence[Labels] | Outcome
     """What a method that learns from labels may see, or why it has no place here."""
     labels_key: str
@@ -61,7 +62,7 @@ def prepare_problem(task: Task, data: Data, seed: int) -> Problem:
     # One seed for all tasks, so that those which split alike share their fits.
     with with_local_modules(task), working(f"splitting for {task.name}"):
         problem = task.prepare(data, derive_seed("task", seed))
-    if problem.graph.sequences is not None and _holds_out_edges(problem, data):
+    if problem.graph.sequences is not None and (problem.noisy or _holds_out_edges(problem, data)):
         return replace(problem, graph=replace(problem.graph, sequences=None))  # they would tell
     return problem
 
@@ -116,6 +117,7 @@ def prepare(task: Task, data: Data, seed: int, with_labels: bool) -> Prepared | 
         digest(problem.graph),
         digest(problem.held_out),
         _holds_out_edges(problem, data),
+        problem.noisy,
         labels,
         digest(labels),
     )

@@ -12,7 +12,7 @@ from .._results.columns import RESULT_COLUMNS
 from .._results.records import Record
 from .._results.uses import UsageTable
 from .._reuse.keys import Keys
-from .._suite.model import Entry, criterion_of
+from .._suite.model import SIZES, Entry, criterion_of
 from .._util.csvfile import Row
 from .._workers.jobs import FitNotes
 from ..task import Score, Task
@@ -51,6 +51,7 @@ def build_record(
         "used": uses.add(used),
         "dataset_file": dataset_file_read(cell, used),
     }
+    common |= zip(SIZES, map(str, evaluation.size or ()), strict=False)
     common |= (
         _unscored_columns(evaluation, selection) if selection.unscored else _fit_columns(selection)
     )

@@ -84,6 +84,8 @@ class Evaluation:
     """Set if the data could not be prepared."""
     classes: Sequence[int] = ()
     """At seed 0, those of the nodes that a picture shows. No worker gets them."""
+    size: tuple[int, int] | None = None
+    """The dataset's nodes and edges."""
 
     def advance(self, known: Mapping[str, Outcome]) -> Selection | list[Candidate]:
         """The selection, or else the candidates to score before asking again."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from .._results.layout import Layout, layout_of
+from .._results.layout import Layout, Scoring, layout_of
 from .._results.statistics import interval, mean_ranks
 from .._results.store import Store
 from .._results.summary import Summaries, Summary, summarise
@@ -35,11 +35,15 @@ class ScaledCell:
     rows: Mapping[str, Summary]
     zero: float
     hundred: float
+    search: tuple[str, Mapping[str, Summary]] | None = None
+    """The task on which its rows' settings were searched, if another, and the rows there."""
 
     def points(self, method: str) -> dict[int, float]:
         """By seed."""
-        scores = self.rows[method].by_seed.items()
-        return {seed: 100 * (x - self.zero) / (self.hundred - self.zero) for seed, x in scores}
+        return {seed: self.scaled(score) for seed, score in self.rows[method].by_seed.items()}
+
+    def scaled(self, score: float) -> float:
+        return 100 * (score - self.zero) / (self.hundred - self.zero)
 
     def outcome(self, method: str, rival: str) -> HeadToHead:
         """By the interval of the paired lead, which takes two seeds in common."""
@@ -106,9 +110,24 @@ class Board:
     def datasets(self) -> list[str]:
         return list(dict.fromkeys(cell.dataset for cell in self.cells))
 
-    def narrowed(self, tasks: Collection[str], datasets: Collection[str]) -> "Board":
-        kept = [c for c in self.cells if c.task in tasks and c.dataset in datasets]
-        return replace(self, cells=kept)
+    @property
+    def newcomers(self) -> list[str]:
+        """The rows that an extension of the suite has added."""
+        competing = (method for method, role in self.roles.items() if role in COMPETING)
+        return [method for method in competing if method not in self.terms.baselines]
+
+    def narrowed(self, tasks: Collection[str] | None, datasets: Collection[str] | None) -> "Board":
+        """None stands for all."""
+
+        def is_kept(task: str, dataset: str) -> bool:
+            return (tasks is None or task in tasks) and (datasets is None or dataset in datasets)
+
+        return replace(
+            self,
+            cells=[cell for cell in self.cells if is_kept(cell.task, cell.dataset)],
+            left_out=[name for name in self.left_out if is_kept(*name)],
+            too_few_seeds=[name for name in self.too_few_seeds if is_kept(*name)],
+        )
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -167,8 +186,13 @@ class Board:
             for graph in (self.datasets if len(self.datasets) > 1 else ())
         }
 
+        fitted = {(cell.task, cell.dataset): cell.rows[method] for cell in self.cells}
+        for cell in self.cells:
+            if cell.search and method in cell.search[1]:
+                fitted[cell.search[0], cell.dataset] = cell.search[1][method]
+
         def total(column: str) -> float | None:
-            each = [cell.rows[method].cost(column) for cell in self.cells]
+            each = [row.cost(column) for row in fitted.values()]
             return None if None in each else sum(filter(None, each))
 
         costs, breach = map(total, ("search_seconds", "search_cost")), self.breaches.get(method, "")
@@ -193,7 +217,10 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
     scorings = [scoring for section in layout.experiments for scoring in section.scorings]
     roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
     cells, left_out, too_few_seeds, breaches = [], [], [], dict[str, str]()
-    for task, dataset, better, rows in _columns(layout, summaries):
+    columns = list(_columns(layout, summaries))
+    rows_of = {(scoring.task.title, dataset): rows for scoring, dataset, rows in columns}
+    for scoring, dataset, rows in columns:
+        task, better = scoring.task.title, scoring.metrics[scoring.primary]
         breaches |= {method: row.breach for method, row in rows.items() if row.breach}
         if not rows and terms.scale is None:
             continue
@@ -211,7 +238,9 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
             too_few_seeds.append((task, dataset))
             continue
         if ends:
-            cells.append(ScaledCell(task, dataset, better, rows, *ends))
+            searched = rows_of.get((scoring.selected_by, dataset))
+            search = (scoring.selected_by, searched) if searched else None
+            cells.append(ScaledCell(task, dataset, better, rows, *ends, search))
         elif rows:
             left_out.append((task, dataset))
     return Board(terms, cells, left_out, too_few_seeds, roles, breaches)
@@ -219,12 +248,12 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
 
 def _columns(
     layout: Layout, summaries: Summaries
-) -> Iterator[tuple[str, str, str, dict[str, Summary]]]:
+) -> Iterator[tuple[Scoring, str, dict[str, Summary]]]:
     for scoring in (scoring for section in layout.experiments for scoring in section.scorings):
         for dataset, places in grouped(scoring.places, lambda place: place.dataset.title).items():
             found = {p.method.title: summaries.get((p.id, scoring.primary)) for p in places}
             rows = {name: s for name, s in found.items() if s and s.values and not s.stale}
-            yield scoring.task.title, dataset, scoring.metrics[scoring.primary], rows
+            yield scoring, dataset, rows
 
 
 def _noise(baselines: Sequence[Summary]) -> float:

@@ -38,7 +38,8 @@ class BoardReport:
         whole, *parts = self.views
         halves = (view for view in parts if ALL in (view.task, view.kind))
         leads = [line for view in (whole, *halves) for line in view.table.opening]
-        return replace(whole.table, opening=leads)
+        title = whole.table.title + _preview_text(self.board)
+        return replace(whole.table, title=title, opening=[*_newcomers_places(self.board), *leads])
 
     @cached_property
     def views(self) -> list[View]:
@@ -50,7 +51,7 @@ class BoardReport:
 
     @property
     def points(self) -> list[tuple[Any, ...]]:
-        """For the chart of score against time."""
+        """For the chart of scores and times."""
         standings = (s for s in self.board.standings if s.seconds and not s.breach)
         return [(s.method, s.role, s.seconds, s.score, s.estimate.interval) for s in standings]
 
@@ -70,8 +71,8 @@ def board_report(layout: Layout, summaries: Summaries) -> BoardReport | None:
 
 def _views_of(board: Board) -> Iterator[View]:
     """The first is of everything."""
-    tasks = {ALL: board.tasks} | {task: [task] for task in board.tasks if board.tasks[1:]}
-    kinds = {ALL: board.datasets, **board.terms.kinds}
+    tasks = {ALL: None, **{task: [task] for task in board.tasks if board.tasks[1:]}}
+    kinds = {ALL: None, **board.terms.kinds}
     for task, own in tasks.items():
         for kind, datasets in kinds.items():
             words = [word for word in (task, kind) if word != ALL]
@@ -82,6 +83,18 @@ def _table_of(board: Board, subject: str) -> ScoreTable:
     tasks = board.tasks if len(board.tasks) > 1 else []
     seeds = max((len(s.estimate.by_seed) for s in board.standings), default=0)
 
+    reached = [x for s in board.standings for x in s.estimate.interval or (s.score,)]
+    # One wide interval must not squeeze all the others.
+    scores = [0, 100, *(s.score for s in board.standings)]
+    least, most = (
+        max(min([0, *reached]), min(scores) - 20),
+        min(max([100, *reached]), max(scores) + 20),
+    )
+
+    def bar(s: Standing) -> tuple[float, ...]:
+        low, high = s.estimate.interval or (s.score, s.score)
+        return tuple(min(max((x - least) / (most - least), 0), 1) for x in (low, s.score, high))
+
     def row(s: Standing) -> dict[str, Field]:
         place, count, interval = (
             board.places.get(s.method),
@@ -90,10 +103,18 @@ def _table_of(board: Board, subject: str) -> ScoreTable:
         )
         ends = "[{:z.1f}, {:z.1f}]".format(*interval) if interval else ""
         fields = {
-            "method": Field(title_with_role(s.method, s.role)),
+            "method": Field(
+                title_with_role(s.method, s.role),
+                flags="[new]" if s.method in board.newcomers else "",
+                subject=s.method,
+            ),
             "rank": Field(flags="[terms]" if s.breach else ""),
             "score": Field(
-                f"{s.score:z.1f}", s.score, ends, f"[n={count}]" if count < seeds else ""
+                f"{s.score:z.1f}",
+                s.score,
+                ends,
+                f"[n={count}]" if count < seeds else "",
+                bar=bar(s),
             ),
             "mean rank": Field(),
             **{f" {task}": Field(f"{s.by_task[task]:z.1f}", s.by_task[task]) for task in tasks},
@@ -115,6 +136,19 @@ def _table_of(board: Board, subject: str) -> ScoreTable:
     header, notes = [name.strip() for name in orders], _notes(board, seeds)
     opening = [f"{subject or 'Overall'}: {_who_leads(board)}"] if board.places else []
     return ScoreTable(title, True, header, rows, notes, [], list(orders.values()), opening)
+
+
+def _preview_text(board: Board) -> str:
+    """For the title, if some of the leaderboard's graphs are missing."""
+    scaled = {dataset for own in (board.terms.scale or {}).values() for dataset in own}
+    count = len(board.datasets)
+    return f": a preview, on {count} of its {len(scaled)} graphs" if count < len(scaled) else ""
+
+
+def _newcomers_places(board: Board) -> Iterator[str]:
+    for method in board.newcomers[:_NAMED]:
+        if place := board.places.get(method):
+            yield f"New: {method} is number {place.rank} of {len(board.places)}."
 
 
 def _who_leads(board: Board) -> str:

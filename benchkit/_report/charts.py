@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 from typing import Any
 
 from .._results.attachments import points_in
-from .._results.layout import Name, Scoring, Section
+from .._results.layout import CellLayout, Name, Scoring, Section
+from .._results.standings import MeanRanks, alike_groups
 from .._results.store import Store
-from .._results.summary import Summaries, Summary
-from .._suite.model import Plot, title_of, variant_text
+from .._results.summary import Summaries, Summary, summary_of
+from .._suite.model import SIZES, Plot, title_of, variant_text
 from .content import ExperimentReport, Report
-from .tables import ranking_text
+from .labels import axis_title
+from .tables import listed_briefly, ranking_text
 
 # More would be unreadable; the tables and files have the rest.
 _MOST_PANELS, _MOST_DATASETS, _MOST_METHODS, _MOST_TASKS = 24, 6, 30, 6
+_MOST_ROWS = 100  # of a figure that gives each a line of its own
 _FAR = 0.6
 
 
@@ -43,8 +47,8 @@ def charts_of(part: ExperimentReport, summaries: Summaries, store: Store) -> Ite
 
 def leaderboard_charts(report: Report) -> Iterator[Chart]:
     points = report.leaderboard.points if report.leaderboard else []
-    if 1 < len(points) <= 2 * _MOST_METHODS:
-        caption = "The score, with its 95% interval, against the seconds that one seed took."
+    if 1 < len(points) <= _MOST_ROWS:
+        caption = "The overall score, with its 95% interval, and the seconds that one seed took."
         yield Chart("leaderboard", ["leaderboard"], caption, {"points": points}, in_markdown=True)
 
 
@@ -61,38 +65,70 @@ def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart
             {k: v for k, v in name.variant.items() if k not in (plot.x, plot.panels)}
         )
 
+    scorings = [s for s in section.scorings if s.task.label == plot.task]
+    found = [
+        (scoring, place, summary)
+        for scoring in scorings
+        for place in scoring.places
+        if (summary := summary_of(summaries, scoring, place, plot.metric)) and summary.values
+    ]
+    by_size = plot.x in SIZES and not any(plot.x in _swept(s, place) for s, place, _ in found)
+    sizes = _sizes(found, plot.x) if by_size else {}
     panels: dict[str, dict[tuple[str, str], dict[Any, Any]]] = {}
-    for scoring in (scorings := [s for s in section.scorings if s.task.label == plot.task]):
-        for place in scoring.places:
-            if (summary := summaries.get((place.id, plot.metric))) and summary.values:
-                swept = {**place.dataset.variant, **scoring.task.variant, **place.method.variant}
-                dataset = [title_of(place.dataset.label, rest(place.dataset)), rest(scoring.task)]
-                on = ", ".join(filter(None, dataset))
-                if plot.panels:
-                    value = swept.get(plot.panels)
-                    title = "" if value is None else f"{plot.panels} = {value}"
-                else:
-                    title, on = on, ""
-                line = on, title_of(place.method.label, rest(place.method))
-                points = panels.setdefault(title, {}).setdefault(line, {})
-                points[swept.get(plot.x)] = _score(summary)
+    for scoring, place, summary in found:
+        swept = _swept(scoring, place)
+        if by_size and place.dataset.title not in sizes:
+            continue
+        x: Any
+        if by_size:  # the datasets lie along the axis
+            x, on = sizes[place.dataset.title], rest(scoring.task)
+        else:
+            dataset = [title_of(place.dataset.label, rest(place.dataset)), rest(scoring.task)]
+            x, on = swept.get(plot.x), ", ".join(filter(None, dataset))
+        if plot.panels:
+            value = swept.get(plot.panels)
+            title = "" if value is None else f"{plot.panels} = {value}"
+        else:
+            title, on = on, ""
+        method = title_of(place.method.label, rest(place.method))
+        if x in panels.setdefault(title, {}).setdefault((on, method), {}):  # two of one size
+            on = ", ".join(filter(None, [on, place.dataset.title]))
+        panels[title].setdefault((on, method), {})[x] = _score(summary)
     shared = panels.pop("", {}) if len(panels) > 1 else {}  # rows that belong in every panel
     shown, hidden = [], []
     for title, own in islice(panels.items(), _MOST_PANELS):
         lines = own | shared
-        hidden += (far := _far_behind(lines, scorings[0].metrics[plot.metric]))
+        hidden += (far := _far_behind(lines, scorings[0].metrics.get(plot.metric, "")))
         kept = [(*line, [*at.items()]) for line, at in lines.items() if line not in far]
         shown.append((title, kept[:_MOST_METHODS]))
-    left_out = ", ".join(dict.fromkeys(method for _, method in hidden))
+    caption = f"{plot.task}: {plot.metric} by {plot.x}, with 95% intervals."
+    if hidden:
+        caption += f" Too far behind to show: {listed_briefly(method for _, method in hidden)}."
+    if by_size and (
+        unknown := [p.dataset.title for _, p, _ in found if p.dataset.title not in sizes]
+    ):
+        caption += f" No row has the size of {listed_briefly(unknown)}."
     if shown:
-        yield Chart(
-            "sweep",
-            [section.name, plot.metric, "by", plot.x],
-            f"{plot.task}: {plot.metric} by {plot.x}, with 95% intervals."
-            + (f" Too far behind to show: {left_out}." if hidden else ""),
-            {"panels": shown, "x": plot.x, "y": plot.metric},
-            in_markdown=True,
-        )
+        data = {
+            "panels": shown,
+            "x": plot.x_label or axis_title(plot.x),
+            "y": plot.y_label or axis_title(plot.metric),
+            "is_cost": plot.metric not in scorings[0].metrics,
+        }
+        yield Chart("sweep", [section.name, plot.metric, "by", plot.x], caption, data, True)
+
+
+def _swept(scoring: Scoring, place: CellLayout) -> dict[str, Any]:
+    return {**place.dataset.variant, **scoring.task.variant, **place.method.variant}
+
+
+def _sizes(found: Sequence[tuple[Scoring, CellLayout, Summary]], column: str) -> dict[str, float]:
+    """By dataset. One that is drawn anew for each seed has the median of its sizes."""
+    sizes: dict[str, list[int]] = {}
+    for _, place, summary in found:
+        for row in (row for row in summary.rows if row[column]):
+            sizes.setdefault(place.dataset.title, []).append(int(row[column]))
+    return {dataset: median(own) for dataset, own in sizes.items()}
 
 
 def _far_behind(lines: Mapping[Any, Mapping[Any, Any]], better: str) -> list[Any]:
@@ -107,13 +143,20 @@ def _far_behind(lines: Mapping[Any, Mapping[Any, Any]], better: str) -> list[Any
 def _ranks(part: ExperimentReport) -> Iterator[Chart]:
     for table in [table for table in part.tables if table.primary][:_MOST_TASKS]:
         for ranking in table.rankings:
-            if len(ranking.ranks) <= _MOST_METHODS:
+            if len(ranking.ranks) <= _MOST_ROWS:
                 yield Chart(
                     "ranks",
                     [part.section.name, table.title, "ranks"],
                     f"{table.title}. {ranking_text(ranking)} A bar joins those that it cannot.",
-                    {"ranks": [*ranking.ranks.items()], "critical": ranking.critical_difference},
+                    _by_nemenyi(ranking),
                 )
+
+
+def _by_nemenyi(ranking: MeanRanks) -> dict[str, Any]:
+    ranks = sorted(ranking.ranks.items(), key=lambda pair: pair[1])
+    critical = ranking.critical_difference
+    groups = alike_groups(len(ranks), lambda a, b: ranks[b][1] - ranks[a][1] > critical)
+    return {"ranks": ranks, "groups": groups, "test": "Nemenyi's test"}
 
 
 def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator[Chart]:
@@ -135,7 +178,7 @@ def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator
             {
                 "datasets": [*datasets.items()][:_MOST_DATASETS],
                 "methods": methods,
-                "y": scoring.primary,
+                "y": axis_title(scoring.primary),
             },
         )
 

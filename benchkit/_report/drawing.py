@@ -31,10 +31,12 @@ _STYLE: dict[Any, Any] = dict.fromkeys(_INKED, INK) | {
     "grid.alpha": 0.25,
     "legend.frameon": False,
     "font.sans-serif": ["DejaVu Sans"],
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "benchkit",
 }
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {"Software": None}}
+KINDS_OF_FILE = list(_UNDATED)
 
 
 def draw(kind: str, data: Mapping[str, Any], paths: Iterable[Path]) -> None:
@@ -43,9 +45,9 @@ def draw(kind: str, data: Mapping[str, Any], paths: Iterable[Path]) -> None:
         figure = _KINDS[kind](**data)
         for path in paths:
             with replacing(path, durable=False) as temporary:
-                clear = path.suffix != ".png"
+                suffix = path.suffix.lower()
                 figure.savefig(
-                    temporary, dpi=120, transparent=clear, metadata=_UNDATED[path.suffix]
+                    temporary, dpi=120, transparent=suffix != ".png", metadata=_UNDATED[suffix]
                 )
             figure.set_layout_engine(None)  # once is enough
 
@@ -70,7 +72,7 @@ def _look(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-def _sweep(panels: Sequence[Any], x: str, y: str) -> Figure:
+def _sweep(panels: Sequence[Any], x: str, y: str, is_cost: bool) -> Figure:
     figure, grid = _grid(len(panels), 2, 2.5)
     every = [line for _, lines in panels for line in lines]
     datasets, methods = ([*dict.fromkeys(line[i] for line in every)] for i in (0, 1))
@@ -97,29 +99,48 @@ def _sweep(panels: Sequence[Any], x: str, y: str) -> Figure:
         if numeric and ticks:
             if min(ticks) > 0 and max(ticks) >= 10 * min(ticks):
                 axes.set_xscale("log")
-            axes.set_xticks(ticks, [f"{at:g}" for at in ticks])
-            axes.minorticks_off()
+            axes.set_xticks(*_readable_ticks(axes, ticks))
+        heights = [mean for *_, points in lines for _, (mean, *_) in points]
+        if is_cost and 0 < 10 * min(heights) <= max(heights):
+            axes.set(yscale="log", ylim=(min(heights) / 2, max(heights) * 2))
+            axes.yaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
         axes.set(title=titles[title], xlabel=x, ylabel=y)
         axes.grid()
     _legend(figure, handles)
     return figure
 
 
-def _ranks(ranks: Sequence[tuple[str, float]], critical: float) -> Figure:
+def _readable_ticks(axes: Axes, values: Sequence[float]) -> tuple[list[float], list[str]]:
+    """The values themselves, less those that would be printed over the one before."""
+    ordered = sorted(values)
+    places = axes.xaxis.get_transform().transform(ordered)
+    kept, last = [], -np.inf
+    for value, place in zip(ordered, places, strict=True):
+        if place - last >= (places[-1] - places[0]) * 0.035 * len(_number(value)):
+            kept.append(value)
+            last = place
+    return kept, list(map(_number, kept))
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:g}"
+
+
+def _ranks(
+    ranks: Sequence[tuple[str, float]], groups: Sequence[tuple[int, int]], test: str
+) -> Figure:
     """A critical-difference diagram, with a row for each method so that long names fit."""
-    names, means = zip(*sorted(ranks, key=lambda pair: pair[1]), strict=True)
+    names, means = zip(*ranks, strict=True)
     figure = Figure((_WIDTH, 0.9 + 0.22 * len(names)), layout="constrained")
     axes, bars = figure.subplots(1, 2, width_ratios=[5, 1], sharey=True)
     rows = np.arange(len(names))
-    axes.axvspan(means[0], means[0] + critical, color=COLOURS[5], alpha=0.2, linewidth=0)
     axes.plot(means, rows, "o", color=COLOURS[0])
     axes.set_yticks(rows, [*shortened_apart(names, 32, 1).values()])
     axes.set(xlim=(0.7, len(names) + 0.3), ylim=(len(names) - 0.5, -0.5))
-    axes.set_xlabel(f"mean rank (shaded: within {critical:.1f} of the best)")
+    axes.set_xlabel(f"Mean rank (bars: not told apart by {test})")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid()
-    ends = np.searchsorted(means, np.add(means, critical), side="right") - 1
-    groups = [(i, end) for i, end in enumerate(ends) if end > max(i, ends[i - 1] if i else 0)]
     for column, group in enumerate(groups):
         bars.plot([column, column], group, color=COLOURS[1], linewidth=3)
     bars.set_xlim(-0.5, max(len(groups), 4))
@@ -137,10 +158,10 @@ def _costs(datasets: Sequence[Any], methods: Sequence[str], y: str) -> Figure:
             axes.plot([cost, cost], [mean - below, mean + above], color=look["color"], linewidth=1)
             (handles[method],) = axes.plot(cost, mean, linestyle="", markersize=5, **look)
         if is_memory:
-            axes.set_xlabel("memory, MB")
+            axes.set_xlabel("Memory (MB)")
             axes.xaxis.set_major_locator(MaxNLocator(4))
         else:
-            axes.set(xscale="log", xlabel="time, s", ylabel=y)
+            axes.set(xscale="log", xlabel="Seconds", ylabel=y)
             low, high = np.log10(axes.get_xlim())
             axes.set_xlim(min(10**low, 10 ** np.ceil(high - 2)), 10 ** max(high, np.floor(low) + 1))
             axes.xaxis.set_major_locator(LogLocator(numticks=4))
@@ -154,41 +175,24 @@ def _costs(datasets: Sequence[Any], methods: Sequence[str], y: str) -> Figure:
 
 
 def _leaderboard(points: Sequence[Any]) -> Figure:
-    """Points are numbered, with a key at the side: thirty names would cover each other."""
-    figure = Figure((_WIDTH, max(3, 0.7 + 0.15 * len(points))), layout="constrained")
-    axes, names = figure.add_subplot(), shortened_apart((name for name, *_ in points), 28, 1)
-    spots = [(max(seconds, 0.001), score) for _, _, seconds, score, _ in points]
-    side: dict[str, Any] = {"transform": axes.transAxes, "fontsize": 9, "va": "center"}
-    for row, ((name, role, *_, ends), (x, y)) in enumerate(zip(points, spots, strict=True)):
+    """A row for each method: in a scatter plot, thirty names would cover each other."""
+    figure = Figure((_WIDTH, 0.8 + 0.17 * len(points)), layout="constrained")
+    scores, times = figure.subplots(1, 2, width_ratios=[2, 1], sharey=True)
+    for row, (_, role, seconds, score, ends) in enumerate(points):
         look = _look(role != "method")
-        axes.plot([x, x], ends or [y, y], color=look["color"], linewidth=1, alpha=0.3)
-        axes.plot(x, y, linestyle="", markersize=4.5, **look)
-        height = 1 - (row + 0.5) / len(points)
-        axes.text(1.08, height, str(row + 1), ha="right", **side)
-        axes.text(1.1, height, names[name] + (f" ({role})" if role != "method" else ""), **side)
-    axes.set(xscale="log", xlabel="seconds, with the search", ylabel="score")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.minorticks_off()
-    axes.grid()
-    figure.draw_without_rendering()  # the layout says how far apart the spots are
-    offsets = clear_offsets(axes.transData.transform(spots) * 72 / figure.dpi, reach=8.5)
-    centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
-    for number, (spot, offset) in enumerate(zip(spots, offsets, strict=True), 1):
-        axes.annotate(str(number), spot, offset, textcoords="offset points", **centred)
+        scores.plot(ends or [score, score], [row, row], color=look["color"], linewidth=1.2)
+        scores.plot(score, row, linestyle="", markersize=4.5, **look)
+        times.plot(max(seconds, 0.001), row, linestyle="", markersize=4.5, **look)
+    names = (name if role == "method" else f"{name} ({role})" for name, role, *_ in points)
+    scores.set_yticks(range(len(points)), [*shortened_apart(names, 32, 1).values()], fontsize=9)
+    scores.set(xlabel="Score", ylim=(len(points) - 0.4, -0.6))
+    times.set(xscale="log", xlabel="Seconds, with the search")
+    times.xaxis.set_major_locator(LogLocator(numticks=4))
+    times.xaxis.set_major_formatter("{x:g}")
+    times.minorticks_off()
+    scores.grid()
+    times.grid()
     return figure
-
-
-def clear_offsets(spots: np.ndarray, reach: float) -> list[tuple[float, float]]:
-    """Where each spot's label goes: on the side that is furthest from other spots and labels."""
-    sides = reach * np.exp(2j * np.pi * np.arange(12) / 12)
-    taken, offsets = [*(spots @ [1, 1j])], []
-    for index in range(len(spots)):
-        distances = abs(taken[index] + sides[:, None] - np.delete(taken, index))
-        # With room enough on several sides, the first of them wins, which is the right.
-        side = sides[distances.min(axis=1, initial=2 * reach).argmax()]
-        taken.append(taken[index] + side)
-        offsets.append((side.real, side.imag))
-    return offsets
 
 
 def _curves(panels: Sequence[Any], datasets: Sequence[str]) -> Figure:
@@ -204,7 +208,7 @@ def _curves(panels: Sequence[Any], datasets: Sequence[str]) -> Figure:
             (handles[dataset],) = axes.plot(*np.transpose(curve), markevery=13, ms=3, lw=1, **look)
         # A given height spares the search for one.
         axes.set_title(titles[method], y=1, pad=11)
-        axes.set_xlabel("step", labelpad=1)
+        axes.set_xlabel("Step", labelpad=1)
         axes.locator_params(nbins=3)
         axes.ticklabel_format(axis="y", scilimits=(-2, 4), useOffset=False)
         axes.tick_params(labelsize=8)

@@ -2,21 +2,27 @@
 
 import base64
 import hashlib
-import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
+from .._leaderboard.tables import board_report
 from .._results.attachments import log_of
 from .._results.records import title_in
 from .._results.store import Store
-from .._suite.model import variant_text
-from .._util.errors import shortened
+from .._results.summary import summarise
+from .._util.errors import InputError, shortened
 from . import opening
+from .board_rows import board_rows
 from .content import Report
 from .gallery import OF_THE_SUITE, Image
+from .settings import Settings, settings_in
 from .tables import LEGEND
 
 _DARK = (
@@ -25,38 +31,54 @@ _DARK = (
     "}</style></svg>"
 )
 _VERDICTS = (
-    "A verdict goes by the 95% interval over seeds. Undecided: the interval allows both answers, "
-    "a score is missing, or the rival falls far short of its own published score. Lower or higher "
-    "than published: the interval excludes the published score, or is far from the published lead. "
-    "A nudge asks the claim again with one choice changed."
+    "A claim is that a score lies within a tolerance of some figure, or that one method leads "
+    "another. Reproduced: the whole 95% interval over the seeds bears it out. Not reproduced: the "
+    "whole interval rules it out. Lower or higher than published: the score misses the published "
+    "one, though perhaps by less than the tolerance; or there is a lead, but of another size. "
+    "Undecided: the interval allows both answers, a score is missing, or the rival falls far short "
+    "of its own published score. A nudge asks the claim again with one choice changed."
 )
+_SCRIPTS = ("sort.js", "filter.js")
 _KINDS = ("dataset", "method", "task")
 
 
 def render(report: Report, images: Mapping[str, Sequence[Image]], store: Store) -> str:
-    script = "\n".join(
-        _templates().get_template(name).render() for name in ("sort.js", "filter.js")
-    )
     uses = Counter(record["run"] for record in store.shown().values())
     current = [record for record in store.shown().values() if not record.stale]
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            report=report,
-            images=images,
-            script=script,
-            script_hash=_base64(hashlib.sha256(script.encode()).digest()),
-            verdicts=Counter(answer.verdict for part in report.parts for answer in part.answers),
-            opening_header=opening.HEADER,
-            views=report.leaderboard.shown_views if report.leaderboard else [],
-            suite_images=images[OF_THE_SUITE],
-            failures=_failures(store),
-            choices=_choices(store),
-            runs=[(run, uses[run["id"]]) for run in store.runs.listed.values() if uses[run["id"]]],
-            data=dict.fromkeys((title_in(r.results[0], "dataset"), r["data"]) for r in current),
-        )
+    board, settings = report.leaderboard, settings_in(store)
+    return _page(
+        "report.html",
+        title=report.name,
+        report=report,
+        images=images,
+        verdicts=Counter(answer.verdict for part in report.parts for answer in part.answers),
+        opening_header=opening.HEADER,
+        board_rows=board and board_rows(store.layout, report.summaries, board, settings, "method"),
+        suite_images=images[OF_THE_SUITE],
+        failures=_failures(store),
+        choices={} if board else _choices(settings),
+        runs=[(run, uses[run["id"]]) for run in store.runs.listed.values() if uses[run["id"]]],
+        data=dict.fromkeys((title_in(r.results[0], "dataset"), r["data"]) for r in current),
     )
+
+
+def render_leaderboards(folders: Mapping[Path, str], links: Mapping[str, str]) -> str:
+    """One page for several results folders, each with a sentence about it."""
+    boards = {}
+    for number, (folder, about) in enumerate(folders.items(), 1):
+        store = Store.existing(folder)
+        summaries = summarise(store.rows(), store.layout)
+        if not (board := board_report(store.layout, summaries)):
+            raise InputError(f"{folder} has no leaderboard")
+        rows = board_rows(store.layout, summaries, board, settings_in(store), f"method-{number}")
+        boards[store.layout.name] = board, rows, about
+    return _page("leaderboards.html", title="Leaderboards", boards=boards, links=links)
+
+
+def _page(template: str, **content: Any) -> str:
+    script = "\n".join(_templates().get_template(name).render() for name in _SCRIPTS)
+    content |= {"script": script, "script_hash": _base64(hashlib.sha256(script.encode()).digest())}
+    return _templates().get_template(template).render(content)
 
 
 def render_tables(report: Report) -> str:
@@ -72,7 +94,13 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(legend=LEGEND, verdict_legend=_VERDICTS, embedded=_embedded)
+    environment.filters["with_code"] = _with_code
     return environment
+
+
+def _with_code(text: str) -> Markup:
+    """Escaped, with what stands between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _base64(content: bytes) -> str:
@@ -96,14 +124,11 @@ def _failures(store: Store) -> dict[tuple[str, ...], list[tuple[int, str]]]:
     return seeds
 
 
-def _choices(store: Store) -> dict[str, list[list[str]]]:
-    """By experiment: what validation chose at seed 0, of the parameters that the trials vary."""
+def _choices(settings: Sequence[Settings]) -> dict[str, list[list[str]]]:
+    """By experiment."""
     choices: dict[str, list[list[str]]] = {}
-    for (_, seed), record in store.shown().items():
-        if seed == 0 and record["status"] == "ok" and (trials := record.rows("trials")):
-            chosen = json.loads(record["params"])
-            tried = list(map(json.loads, {trial["params"] for trial in trials}))
-            varied = {k: v for k, v in chosen.items() if any(t.get(k) != v for t in tried)}
-            where = (title_in(record.results[0], kind) for kind in _KINDS)
-            choices.setdefault(record["experiment"], []).append([*where, variant_text(varied)])
+    for each in settings:
+        for dataset, lines in each.chosen.items():
+            rows = ([dataset, each.method, each.task, line] for line in lines)
+            choices.setdefault(each.experiment, []).extend(rows)
     return {experiment: sorted(rows) for experiment, rows in choices.items()}

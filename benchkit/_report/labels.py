@@ -1,9 +1,19 @@
-"""Long names, cut to fit a figure."""
+"""The words in a figure: titles for its axes, and long names cut to fit."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
+from .._suite.model import COSTS
+
+_ACRONYM = re.compile(r"\b(ap|ari|auc|f1|mae|mrr|ndcg|nmi|roc)\b")
 _CONTEXT = 6  # characters kept before the place where two names part
+
+
+def axis_title(name: str) -> str:
+    """`train_per_class` becomes "Train per class", and `micro_f1` "Micro F1"."""
+    words = _ACRONYM.sub(lambda found: found[0].upper(), name.replace("_", " "))
+    return COSTS.get(name) or (words[0].upper() + words[1:] if len(words) > 1 else words)
 
 
 def shortened_apart(names: Iterable[str], width: int, lines: int = 2) -> dict[str, str]:

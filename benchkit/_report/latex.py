@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from .content import Report
 from .tables import LEGEND, Field, ScoreTable
@@ -72,11 +73,19 @@ def _tabulars(table: ScoreTable) -> Iterator[str]:
             yield rf"\fitted{{{tabular(part)}}}"
 
 
-def tabular(lines: Sequence[Sequence[str]]) -> str:
+def tabular(lines: Sequence[Sequence[str]], above: Sequence[str] = ()) -> str:
+    """`above` has a head for each column but the first. Neighbours that are alike share theirs."""
     header, *rows = (" & ".join(line) + r" \\" for line in lines)
     start = rf"\begin{{tabular}}{{l{'r' * (len(lines[0]) - 1)}}}"
+    heads, rules, first = [""], [], 2
+    for head, columns in groupby(above):
+        count = len(list(columns))
+        heads.append(rf"\multicolumn{{{count}}}{{c}}{{{head}}}")
+        rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
+        first += count
+    top = [" & ".join(heads) + r" \\", " ".join(rules)] if above else []
     return "\n".join(
-        [start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+        [start, r"\toprule", *top, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
     )
 
 

@@ -38,5 +38,8 @@ def _scope(best: Best, scoring: Scoring) -> str:
 def _sureness(best: Best, rival: str) -> str:
     if (ends := best.lead_interval) is None:
         return f"too few seeds to compare with {rival}"
-    lead = "{:+z.3f} to {:+z.3f}".format(*ends)
+    if not any(ends):
+        return f"the same score as {rival} at every seed"
+    form = "+z.3f" if min(map(abs, ends)) >= 0.0005 else "+z.1g"  # or a lead would read as 0
+    lead = f"{ends[0]:{form}} to {ends[1]:{form}}"
     return f"ahead of {rival}: {lead}" if ends[0] > 0 else f"too close to {rival} to tell: {lead}"

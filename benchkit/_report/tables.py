@@ -35,6 +35,10 @@ class Field:
     bold: bool = False
     published: bool = False
     """It is the published figure for the field before it."""
+    subject: str = ""
+    """The title of the method that it names, which a page links to."""
+    bar: Sequence[float] = ()
+    """To draw, each from 0 to 1: the interval's low end, the value, and the high end."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Writes the files that are derived from the stored rows."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,13 +12,16 @@ from .._results.layout import Layout
 from .._results.store import RESULTS_FILE, Store, check_folder, stored_files
 from .._results.summary import SUMMARY_COLUMNS, summarise
 from .._util.csvfile import write_csv
+from .._util.errors import InputError
 from .._util.files import check_outputs, write_text
 from .._util.ownership import MarkedFile, claim_free
 from . import html, latex, markdown
 from .charts import charts_of, leaderboard_charts
+from .chosen_cells import Only
 from .content import Report, report_of
 from .fragment import Fragment
 from .gallery import INDEX, INDEX_COLUMNS, OF_THE_SUITE, Gallery
+from .significance import Significance
 from .tables import LEGEND
 
 _ALWAYS = [
@@ -89,9 +92,10 @@ def report_folder(directory: Path) -> None:
 
 def latex_table(
     directory: Path,
-    only: Mapping[str, Sequence[str]],
+    only: Only,
     metric: str | None,
     labels: Mapping[str, str],
+    with_published: bool,
     out: Path | None,
     say: Callable[[str], None],
 ) -> str:
@@ -99,8 +103,29 @@ def latex_table(
     check_outputs([out] if out else [], stored_files(directory))
     store = Store.existing(directory)
     summaries = summarise(store.rows(), store.layout)
-    fragment = Fragment(summaries, only, metric, labels, lambda text: say(f"warning: {text}"))
+    fragment = Fragment(
+        summaries, only, metric, labels, with_published, lambda text: say(f"warning: {text}")
+    )
     text = fragment.render(store.layout)
     if out:
         write_text(out, text)
     return text
+
+
+def ranks_diagram(
+    directory: Path, only: Only, metric: str | None, out: Path | None, say: Callable[[str], None]
+) -> str:
+    """`benchkit report --ranks`. Returns the tests' table, and draws the diagram to `out`."""
+    from .drawing import KINDS_OF_FILE, draw  # matplotlib is slow to import
+
+    if out and out.suffix.lower() not in KINDS_OF_FILE:
+        raise InputError(f"{out}: a diagram's name ends in one of {', '.join(KINDS_OF_FILE)}")
+    check_outputs([out] if out else [], stored_files(directory))
+    store = Store.existing(directory)
+    summaries = summarise(store.rows(), store.layout)
+    found = Significance.of(
+        store.layout, summaries, only, metric, lambda text: say(f"warning: {text}")
+    )
+    if out:
+        draw("ranks", found.diagram, [out])
+    return str(found)

@@ -10,7 +10,7 @@ RESULT_COLUMNS = [
     *["cell", "split", "fit", "run", "key", "recipe"],
     *["better", "log_file", "artefacts", "data", "protocol"],
     *["used", "checkpoint_of", "search_seconds"],
-    *["search_cost", "width", "dataset_file"],
+    *["search_cost", "width", "dataset_file", "nodes", "edges"],
 ]
 SHOWN_COLUMNS = [*RESULT_COLUMNS, "terms"]
 """With what a leaderboard makes of a row."""
@@ -26,7 +26,7 @@ DETAILS = {
 }
 TABLES = {"results": RESULT_COLUMNS, **DETAILS}
 
-INTEGERS = ["seed", "index", "step", "times_chosen", "checkpoint_of", "width"]
+INTEGERS = ["seed", "index", "step", "times_chosen", "checkpoint_of", "width", "nodes", "edges"]
 FLOATS = ["value", "validation", "fit_seconds", "search_seconds", "peak_memory_mb", "peak_gpu_mb"]
 FLOATS += ["search_cost"]
 INTEGER_LISTS = ["x", "y", "class"]

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .._contract import summary_line
 from .._suite.model import (
     TIE_MARGIN,
     Cell,
@@ -85,6 +86,8 @@ class Scoring:
     optional: Sequence[str]
     places: Sequence[CellLayout]
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    selected_by: str = ""
+    """The title of the task on which its methods' settings are searched, if that is another."""
 
     @property
     def datasets(self) -> list[str]:
@@ -118,6 +121,8 @@ class Layout:
     name: str
     sections: Sequence[Section]
     leaderboard: Leaderboard | None = None
+    about: Mapping[str, str] = field(default_factory=dict)
+    """By a method's label: what it is, in a sentence."""
 
     def __post_init__(self) -> None:
         counts = {section.name: len(section.claims) for section in self.sections}
@@ -136,7 +141,10 @@ class Layout:
 
 
 def layout_of(suite: Suite) -> Layout:
-    return Layout(suite.name, list(map(_section, suite.experiments)), suite.leaderboard)
+    methods = {cell.method for experiment in suite.experiments for cell in experiment.cells}
+    about = {each.label: summary_line(type(each.plugin)) for each in methods if each.candidates}
+    sections = list(map(_section, suite.experiments))
+    return Layout(suite.name, sections, suite.leaderboard, dict(sorted(about.items())))
 
 
 def _finite(low: float, high: float) -> tuple[float, float]:
@@ -182,6 +190,7 @@ def _section(experiment: Experiment) -> Section:
                 task.optional_metrics,
                 places,
                 {m: _finite(*ends) for m, ends in task.metric_bounds.items() if m in metrics},
+                next((cell.selector.title for cell in cells if cell.selector), ""),
             )
         )
     e = experiment

@@ -26,7 +26,7 @@ _DETAIL_FILES = {
 }
 _SINCE_FORMAT_2 = ["better", "log_file", "artefacts", "data", "protocol"]
 _SINCE_FORMAT_3 = ["used", "checkpoint_of", "search_seconds"]
-_SINCE_FORMAT_4 = ["search_cost", "width", "dataset_file"]
+_SINCE_FORMAT_4 = ["search_cost", "width", "dataset_file", "nodes", "edges"]
 _DETAILS_SINCE_FORMAT_3 = {"trials": ["task_params"], "curves": ["name", "value"]}
 
 

@@ -1,7 +1,7 @@
 """Who leads on one dataset, and how methods rank over several."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..task import sign_of
@@ -62,6 +62,19 @@ class MeanRanks:
     @property
     def critical_difference(self) -> float:
         return critical_difference(len(self.ranks), len(self.datasets))
+
+
+def alike_groups(count: int, are_apart: Callable[[int, int], bool]) -> list[tuple[int, int]]:
+    """The first and last of each longest run of rows, in which no two are told apart."""
+    groups, last = [], 0
+    for first in range(count):
+        end = max(first, last)
+        while end + 1 < count and not any(are_apart(row, end + 1) for row in range(first, end + 1)):
+            end += 1
+        if end > max(first, last):
+            groups.append((first, end))
+        last = end
+    return groups
 
 
 def mean_ranks_of(columns: Mapping[str, Mapping[str, Summary]], better: str) -> list[MeanRanks]:

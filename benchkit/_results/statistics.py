@@ -1,8 +1,9 @@
-"""Tests on seeds. A seed is the unit: the splits of one embedding are not independent runs."""
+"""Tests over seeds, and over graphs. The splits of one embedding are not independent runs."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import scipy  # which loads its slow `stats` only when that is used
@@ -53,6 +54,20 @@ def critical_difference(methods: int, datasets: int) -> float:
     """How far apart mean ranks must be for Nemenyi's test (Demšar 2006)."""
     spread = scipy.stats.studentized_range.isf(LEVEL, methods, math.inf)
     return float(spread * math.sqrt(methods * (methods + 1) / (12 * datasets)))
+
+
+def wilcoxon_holm(scores: Sequence[Sequence[float]]) -> dict[tuple[int, int], float]:
+    """For each pair of rows: the two-sided signed-rank test over the columns, Holm-corrected."""
+    pairs, table = list(combinations(range(len(scores)), 2)), np.array(scores)
+    # Rounded, so that equal differences stay tied whatever the subtraction makes of them.
+    differences = (np.round(table[first] - table[second], 12) for first, second in pairs)
+    p = [scipy.stats.wilcoxon(each).pvalue if each.any() else 1.0 for each in differences]
+    return dict(zip(pairs, holm(np.array(p)).tolist(), strict=True))
+
+
+def fewest_graphs(rows: int) -> int:
+    """With fewer, `wilcoxon_holm` tells no two rows apart, even if one always wins."""
+    return math.floor(math.log2(rows * (rows - 1) / LEVEL)) + 1
 
 
 def paired_p(differences: Sequence[Sequence[float]]) -> np.ndarray:

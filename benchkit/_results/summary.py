@@ -12,7 +12,7 @@ from .._suite.model import Published
 from .._util.csvfile import Row
 from ..task import sign_of
 from .columns import NAMES, VARIANTS
-from .layout import Layout
+from .layout import CellLayout, Layout, Scoring
 from .statistics import interval
 from .terms import breaches_of
 
@@ -84,10 +84,23 @@ class Summary:
         return {int(row["seed"]): x for row, x in zip(self.rows, self.values, strict=False)}
 
     def cost(self, column: str) -> float | None:
-        """The median over the seeds, if all have one. Seeds on a GPU yield to any on a CPU."""
-        on_cpu = [row for row in self.rows if not row["peak_gpu_mb"]]
-        costs = [row[column] for row in on_cpu or self.rows]
+        """The median over the seeds, if all have one."""
+        costs = [row[column] for row in self._on_one_kind_of_device]
         return median(map(float, costs)) if all(costs) else None
+
+    def of_cost(self, column: str) -> "Summary | None":
+        """With that cost in place of each seed's score, if all have one."""
+        if self.unscored:
+            return self
+        rows = [row | {"value": row[column]} for row in self._on_one_kind_of_device]
+        if not all(row["value"] for row in rows):
+            return None
+        return Summary(rows, None, self.budget, (0, math.inf), breach=self.breach)
+
+    @property
+    def _on_one_kind_of_device(self) -> Sequence[Row]:
+        """The seeds that ran on a CPU, if any did."""
+        return [row for row in self.rows if not row["peak_gpu_mb"]] or self.rows
 
     def leads(self, other: "Summary", better: str) -> list[float]:
         """How much better this is at each seed of both. A seed gives all methods one split."""
@@ -127,6 +140,16 @@ def mean_seconds(summaries: Iterable[Summary]) -> float | None:
 
 Summaries = Mapping[tuple[str, str], Summary]
 """By cell id and metric."""
+
+
+def summary_of(
+    summaries: Summaries, scoring: Scoring, place: CellLayout, measure: str
+) -> Summary | None:
+    """Of one of the task's metrics, or of one of `COSTS`."""
+    if measure in scoring.metrics:
+        return summaries.get((place.id, measure))
+    summary = summaries.get((place.id, scoring.primary))
+    return summary and summary.of_cost(measure)
 
 
 def summarise(rows: Iterable[Row], layout: Layout) -> Summaries:

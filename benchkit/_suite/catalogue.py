@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .._contract import Plugin
+from .._contract import Plugin, summary_line
 from .._plugins.registry import KINDS, Registry
 from .bundled import bundled_suites
 
@@ -30,11 +30,9 @@ def catalogue(only: str | None = None, plugins: Sequence[Path] = ()) -> dict[str
 
 
 def _plugin_item(cls: type[Plugin], origin: str) -> _Item:
-    summary = (cls.__doc__ or "").strip().partition("\n")[0]
     return {
         "name": cls.name,
-        # A dataclass without a docstring is given its signature as one.
-        "summary": "" if summary.startswith(f"{cls.__name__}(") else summary,
+        "summary": summary_line(cls),
         "parameters": {f.name: _default(f) for f in dataclasses.fields(cls) if f.init},
         "origin": origin,
     }

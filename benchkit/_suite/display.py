@@ -1,12 +1,12 @@
 """An experiment's `published` and `plots`: what the report shows besides the scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat
 
 from .document import Node
-from .model import Cell, Plot, Published
+from .model import COSTS, SIZES, Cell, Plot, Published
 
 Fraction = Annotated[float, Field(ge=-1, le=1)]
 
@@ -30,18 +30,24 @@ def read_published(node: Node, cells: Sequence[Cell]) -> dict[tuple[str, str], P
 def read_plots(node: Node, cells: Sequence[Cell]) -> list[Plot]:
     plots = []
     for item in node.items("plots"):
-        given = item.mapping(["x", "metric", "panels", "task"], "a plot", required=["x"])
-        shown, metric = task_and_metric(item, given, cells, "a plot")
+        keys = ["x", "metric", "panels", "task", "x_label", "y_label"]
+        given = item.mapping(keys, "a plot", required=["x"])
+        shown, metric = task_and_metric(item, given, cells, "a plot", also=COSTS)
         swept = [name for cell in shown for name in cell.swept]
-        x = given["x"].one_of(swept, "swept parameter")
+        x = given["x"].one_of([*swept, *SIZES], "swept parameter")
         others = [name for name in swept if name != x]
         panels = given["panels"].one_of(others, "swept parameter") if "panels" in given else None
-        plots.append(Plot(shown[0].task.label, metric, x, panels))
+        labels = (given[key].text(key) if key in given else "" for key in keys[-2:])
+        plots.append(Plot(shown[0].task.label, metric, x, panels, *labels))
     return plots
 
 
 def task_and_metric(
-    item: Node, given: Mapping[str, Node], cells: Sequence[Cell], what: str
+    item: Node,
+    given: Mapping[str, Node],
+    cells: Sequence[Cell],
+    what: str,
+    also: Iterable[str] = (),
 ) -> tuple[Sequence[Cell], str]:
     """The cells of the task given, or of the only one; the metric given, or the primary one."""
     own = named(cells, "task", given["task"]) if "task" in given else cells
@@ -49,7 +55,7 @@ def task_and_metric(
     if any(cell.task.label != task.label for cell in own):
         item.fail(f"the experiment has several tasks, so {what} needs 'task'")
     if "metric" in given:
-        return own, given["metric"].one_of(task.plugin.metrics, "metric")
+        return own, given["metric"].one_of([*task.plugin.metrics, *also], "metric")
     return own, task.plugin.primary
 
 

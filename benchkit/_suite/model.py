@@ -161,14 +161,27 @@ class Published:
     source: str
 
 
+COSTS = {
+    "fit_seconds": "Seconds of the chosen fit",
+    "search_seconds": "Seconds, with the search",
+    "peak_memory_mb": "Peak memory (MB)",
+    "peak_gpu_mb": "Peak GPU memory (MB)",
+}
+"""The stored columns that can be shown like a metric, each with its title."""
+SIZES = ("nodes", "edges")
+
+
 @dataclass(frozen=True)
 class Plot:
-    """A metric against a swept parameter, with a panel for each value of another."""
+    """A metric or a cost, against a swept parameter or the graph's size."""
 
     task: str
     metric: str
     x: str
     panels: str | None
+    """Another swept parameter, each value of which gets a panel."""
+    x_label: str = ""
+    y_label: str = ""
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,19 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from reference import api_page
 
+from benchkit._report.html import render_leaderboards
+
 _ROOT = Path(__file__).parents[2]
 _MOVED = {
     "README.md": "index.md",
     "CONTRIBUTING.md": "contributing.md",
     "CHANGELOG.md": "changelog.md",
+}
+_LEADERBOARDS = {
+    "standard": "Version 1, at 64 dimensions. Centring the vectors moves its places: do not cite.",
+    "small": "The terms of version 2, tried on four graphs at one seed.",
+    "blend": "The terms of version 2, on the graphs that `blend` was developed on, at one seed. "
+    "`blend` is benchkit's own method, and was designed after version 1.",
 }
 _LINK = re.compile(r"(?<=\]\()[^)#:\s]+(?=[)#])")
 
@@ -31,6 +39,11 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
             files.remove(present)
         files.append(File.generated(config, _place(name), content=content))
     files.append(File.generated(config, "reference/api.md", content=api_page()))
+    boards = {_ROOT / "results" / name: about for name, about in _LEADERBOARDS.items()}
+    page = render_leaderboards(
+        boards, {"The terms": "leaderboard.html", "The manual": "index.html"}
+    )
+    files.append(File.generated(config, "leaderboards.html", content=page))
     return files
 
 

@@ -18,6 +18,8 @@ from pydantic import PositiveInt
 import benchkit
 from benchkit import nn
 
+from ._surroundings import kinds_of_edge
+
 if TYPE_CHECKING:
     from torch import Tensor
 
@@ -274,12 +276,9 @@ class _Model(benchkit.Model):
 
     def _kinds(self, graph: benchkit.Graph) -> list[_Links]:
         """Edges out and in, positive and negative, as far as the fitted graph told them apart."""
-        if not (self.state["signed"] or self.state["directed"]):
-            return []
-        weights = _tempered(graph.adjacency)
-        kinds = [weights.maximum(0), (-weights).maximum(0)] if self.state["signed"] else [weights]
-        kinds += [kind.T for kind in kinds if self.state["directed"]]
-        return [_Links(sp.csr_array(kind), self.device) for kind in kinds]
+        signed, directed = self.state["signed"], self.state["directed"]
+        kinds = kinds_of_edge(_tempered(graph.adjacency), signed, directed)
+        return [_Links(kind, self.device) for kind in kinds]
 
     def _own_features(
         self, graph: benchkit.Graph, rng: np.random.Generator | None = None

@@ -42,7 +42,7 @@ def redrawn(
     )
     if sided:
         sources, targets = sources * (graph.sides == 0), targets * (graph.sides == 1)
-    free = _Free(graph.num_nodes, ordered, np.random.default_rng([seed, 1]))
+    free = FreePairs(graph.num_nodes, ordered, np.random.default_rng([seed, 1]))
     free.take(np.column_stack(linked.nonzero()))
 
     def renewed(part: Pairs, needed: bool = True) -> Pairs:
@@ -66,7 +66,7 @@ def redrawn(
 
 
 @dataclass
-class _Free:
+class FreePairs:
     """Hands out pairs of distinct nodes, none twice."""
 
     n: int

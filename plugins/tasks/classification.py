@@ -25,6 +25,7 @@ from ._labels import (
     only,
     sharpness_of,
 )
+from ._noise import NoisyTask
 from ._probe_inputs import Scale, features_of, probe_input
 from ._readings import Reading, read
 
@@ -36,7 +37,7 @@ _Classifier = Callable[[np.ndarray, Sequence[np.ndarray]], Iterable[np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Classification(benchkit.Task):
+class Classification(NoisyTask):
     """Predict the labels of unseen nodes by logistic regression on their vectors.
 
     The classifier is called the probe. Nodes without a label are in no split.
@@ -161,9 +162,10 @@ class Classification(benchkit.Task):
         if labels.ndim == 1:  # class numbers may have gaps, and are used as column indices
             labels = np.searchsorted(np.unique(labels[labels >= 0]), labels) - (labels < 0)
         if not self.inductive:
-            return timing.problem((labels, splits))
+            return self._with_noise(timing.problem((labels, splits)), seed)
         seen = _node_splits.without_nodes(data.graph, splits[0].test)
-        return benchkit.Problem(seen, (labels, splits), full_graph=data.graph)
+        problem = benchkit.Problem(seen, (labels, splits), full_graph=data.graph)
+        return self._with_noise(problem, seed)
 
     def _draw(self, labels: np.ndarray, rng: np.random.Generator) -> benchkit.Split:
         if self.split in ("ratio", "stratified"):

@@ -12,11 +12,12 @@ import benchkit
 
 from .._rows import scale_rows
 from ._labels import labelled, labels_of
+from ._noise import NoisyTask
 from ._readings import Reading, read
 
 
 @dataclass(frozen=True)
-class Clustering(benchkit.Task):
+class Clustering(NoisyTask):
     """Recover the classes without labels, by k-means or from the method's own communities.
 
     The metrics are `nmi` (by the arithmetic mean), `accuracy` (by the best one-to-one matching),
@@ -54,9 +55,9 @@ class Clustering(benchkit.Task):
             raise benchkit.Skip("clustering needs one label a node: set multi_label: first")
         rng = np.random.default_rng(seed)
         kmeans_seeds = rng.integers(2**31, size=self.repeats)
-        if self.validation is None:
-            return benchkit.Problem(data.graph, (labels, kmeans_seeds))
-        return benchkit.Problem(data.graph, (labels, kmeans_seeds, self._set_aside(labels, rng)))
+        set_aside = [] if self.validation is None else [self._set_aside(labels, rng)]
+        problem = benchkit.Problem(data.graph, (labels, kmeans_seeds, *set_aside))
+        return self._with_noise(problem, seed)
 
     def _set_aside(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """That share of each class."""

@@ -14,13 +14,14 @@ from ._heuristics import AdamicAdar, CommonNeighbours, DegreeProduct
 from ._link_splits import Division, divide, known_nodes, with_all_edges
 from ._links import LinkTask, inner_product, judge_scores, pairs_to_score, scores_of
 from ._negatives import redrawn
+from ._noise import NoisyTask
 from ._readings import Reading, read
 from ._scorers import Scorer, factors, probe_edges
 from .link_ranking import LinkRanking
 
 
 @dataclass(frozen=True)
-class LinkPrediction(LinkTask):
+class LinkPrediction(NoisyTask, LinkTask):
     """Rank held-out edges above pairs that are not edges.
 
     A held-out pair is removed in both directions. Validation and test each get as many negative
@@ -86,10 +87,11 @@ class LinkPrediction(LinkTask):
 
     def prepare(self, data: benchkit.Data, seed: int) -> benchkit.Problem:
         graph, split = divide(data, self.split, self.shares, seed, probe_edges(self.scorer))
+        whole, known = with_all_edges(data), known_nodes(graph, self.split)
         split = redrawn(
             split,
-            with_all_edges(data),
-            known_nodes(graph, self.split),
+            whole,
+            known,
             seed,
             by_degree=self.negatives == "degree",
             ordered=self.ordered,
@@ -101,7 +103,8 @@ class LinkPrediction(LinkTask):
                 f"every edge would be a hit at {most}: a part of the split has only "
                 f"{fewest} pairs that are no edge"
             )
-        return benchkit.Problem(graph, split, pairs=pairs_to_score(split))
+        problem = benchkit.Problem(graph, split, pairs=pairs_to_score(split))
+        return self._with_noise(problem, seed, whole, known)
 
     def score(
         self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context

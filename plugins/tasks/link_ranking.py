@@ -18,6 +18,7 @@ from ._link_splits import Division, Pairs, divide, known_nodes, with_all_edges
 from ._links import LinkTask
 from ._negatives import oriented, redrawn
 from ._neighbourhoods import REFERENCES, RowScorer
+from ._noise import NoisyTask
 from ._ranks import Queries, by_chance, by_node, candidates_of
 from ._readings import Reading, read
 from ._recent import RECENT
@@ -39,7 +40,7 @@ class _HeldOut:
 
 
 @dataclass(frozen=True)
-class LinkRanking(LinkTask):
+class LinkRanking(NoisyTask, LinkTask):
     """Rank each node's held-out edges against all the nodes that it has no edge to.
 
     Edges are held out as for `link-prediction`, so the two tasks share their fits. An undirected
@@ -123,7 +124,7 @@ class LinkRanking(LinkTask):
             else split.train,
             of_validation,
         )
-        return benchkit.Problem(graph, held_out)
+        return self._with_noise(benchkit.Problem(graph, held_out), seed, whole, known)
 
     def _has_replies(self, graph: benchkit.Graph) -> bool:
         """Whether the reverse of a training edge can be held out, and so is a candidate."""

@@ -15,6 +15,7 @@ from ._amounts import NormalScores, measures_of
 from ._bootstrap import with_resamples
 from ._folds import Fits, Folds
 from ._label_times import Timing, refuse_supervised
+from ._noise import NoisyTask
 from ._probe_inputs import Scale, features_of, probe_input
 from ._readings import Reading, read
 
@@ -24,7 +25,7 @@ _MOST_INVERTED = 2000
 
 
 @dataclass(frozen=True)
-class Regression(benchkit.Task):
+class Regression(NoisyTask):
     """Predict a number for unseen nodes, by ridge regression of its rank on their vectors.
 
     The training nodes' `targets` are replaced by their ranks as a normal variable, so that no
@@ -75,7 +76,7 @@ class Regression(benchkit.Task):
             splits = [_node_splits.by_time(known, data.label_times, *shares, rng)]
         else:
             splits = [_node_splits.by_ratio(known, *shares, rng) for _ in range(self.repeats)]
-        return timing.problem((targets, splits))
+        return self._with_noise(timing.problem((targets, splits)), seed)
 
     def score(
         self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context

@@ -41,7 +41,8 @@ def test_each_kind_of_claim_gets_each_verdict():
     answers = table("out/claims.csv")
     assert [answer["verdict"] for answer in answers] == [verdict for verdict, _ in cases]
     assert (
-        answers[0]["evidence"] == "0.800 [0.798, 0.802], n=3, against 0.810, within 0.02: " + LOWER
+        answers[0]["evidence"] == "0.800 [0.798, 0.802], n=3, claimed to be within 0.02 of 0.810, "
+        "which is above our interval"
     )
     assert answers[5]["evidence"] == "0.800; lead over lower: +0.100 [+0.098, +0.101], n=3"
     assert "### Claim: steady beats lower" in Path("out/tables.md").read_text()

@@ -36,7 +36,7 @@ def on_a_phone(browser, page):
 
 
 def rows_after_pressing(ask, column):
-    ask(f"document.querySelectorAll('th button')[{column}].click()")
+    ask(f"document.querySelectorAll('.scores th button')[{column}].click()")
     return ask("[...document.querySelector('.scores tbody').rows].map(r => r.cells[0].textContent)")
 
 
@@ -88,10 +88,14 @@ def test_sorting_puts_the_best_first_and_the_header_stays_in_view(browser):
     )
     assert ask("document.querySelector('.scroll').scrollTop") > 0
     assert next(corners) == pytest.approx(next(corners), abs=1)
+    rows_after_pressing(ask, 1)
+    assert ask("document.querySelector('.scroll').scrollTop") == 0
 
 
 @pytest.mark.runs
-def test_the_leaderboard_filters_by_kind_of_graph(browser):
+def test_the_leaderboard_filters_keeps_its_filter_and_leads_to_each_method(browser):
+    from selenium.webdriver.support.wait import WebDriverWait
+
     benchkit.run(write_base(kinds={"<b>": ["h"]}), out="out", jobs=1, quiet=True, device="cpu")
     ask = on_a_phone(browser, "out/report.html")
     shown = "[...document.querySelectorAll('.view:not([hidden]) td:nth-child(3)')]"
@@ -99,3 +103,14 @@ def test_the_leaderboard_filters_by_kind_of_graph(browser):
     browser.find_element("css selector", "[name=kind] option:last-child").click()
     assert ask(f"{shown}.map(cell => +cell.dataset.value)") == [100, 75, 0]
     assert ask("document.documentElement.scrollWidth") == 360
+    assert not browser.find_element("css selector", "figure.leaderboard").is_displayed()
+    assert "Left out" not in ask("document.querySelector('#leaderboard').innerText")
+    browser.refresh()
+    assert ask(f"{shown}.map(cell => +cell.dataset.value)") == [100, 75, 0]
+
+    browser.find_element("css selector", ".view:not([hidden]) tbody a").click()
+    WebDriverWait(browser, 10).until(lambda _: ask("document.querySelector('.method[open]')"))
+    about = ask("document.querySelector('.method[open]').innerText")
+    assert about.startswith("good")
+    assert "echo\th\tscore 0.910\t100" in about
+    assert browser.get_log("browser") == []

@@ -6,7 +6,7 @@ import pytest
 
 from benchkit._engine.pictures import project, sample_of
 from benchkit._report import gallery
-from benchkit._report.drawing import clear_offsets
+from benchkit._report.labels import axis_title
 from benchkit._results.store import Store
 
 from .folders import graph, run, told
@@ -20,7 +20,9 @@ def test_figures_are_saved_as_svg_and_pdf():
     run(SWEEP, datasets=[graph(), graph("h")], plots=[{"x": "step"}])
     kinds = ["score-by-step", "echo-score-ranks", "echo-costs", "curves", "embeddings"]
     for kind in kinds:
-        assert Path(f"out/plots/e-{kind}.pdf").read_bytes().startswith(b"%PDF")
+        pdf = Path(f"out/plots/e-{kind}.pdf").read_bytes()
+        assert b"/FontFile2" in pdf  # an embedded TrueType font
+        assert b"/Type3" not in pdf
         assert re.search(r"<text[^>]*>\$flat", Path(f"out/plots/e-{kind}.svg").read_text())
     assert Path("out/e-score-by-step.png").read_bytes().startswith(b"\x89PNG")
     assert "![plot](e-score-by-step.png)" in Path("out/tables.md").read_text()
@@ -45,15 +47,26 @@ def test_only_changed_figures_are_drawn_again_and_outdated_ones_go(monkeypatch):
     assert Path("out/plots/mine.svg").exists()
 
 
-def test_the_numbers_of_crowded_points_cover_no_point_and_no_other_number():
-    from scipy.spatial.distance import cdist, pdist
+@pytest.mark.runs
+def test_a_cost_is_plotted_against_the_graphs_size(monkeypatch):
+    drawn, draw = [], gallery._draw
+    monkeypatch.setattr(gallery, "_draw", lambda c, paths: (drawn.append(c), draw(c, paths)))
+    graphs = [graph(), graph("twin"), graph("h", size=40)]
+    plot = {"x": "nodes", "metric": "fit_seconds"}
+    frame = run([told("m", 0.5)], datasets=graphs, plots=[plot]).frame()
+    seconds = frame.groupby("dataset").fit_seconds.mean()
+    ((_, (line, twin)),) = drawn[0].data["panels"]
+    assert [(x, mean) for x, (mean, *_) in line[2]] == [
+        (30, pytest.approx(seconds["g"])),
+        (120, pytest.approx(seconds["h"])),
+    ]
+    assert twin[:2] == ("twin", "m")  # of the same size, and not drawn over
+    assert (drawn[0].data["x"], drawn[0].data["y"]) == ("Nodes", "Seconds of the chosen fit")
 
-    spots = np.array([[0, 0], [0, 0], [7, 0], [7, 7], [100, 100]])
-    offsets = clear_offsets(spots, reach=7)
-    assert np.linalg.norm(offsets, axis=1) == pytest.approx(7)
-    assert cdist(spots + offsets, spots).min() == pytest.approx(7)
-    assert pdist(spots + offsets).min() >= 7
-    assert offsets[-1] == (7, 0)
+
+def test_axes_are_in_words():
+    titles = map(axis_title, ["train_per_class", "micro_f1", "ndcg@10", "p", "shape"])
+    assert list(titles) == ["Train per class", "Micro F1", "NDCG@10", "p", "Shape"]
 
 
 @pytest.mark.parametrize("width", [8, 700])

@@ -59,3 +59,33 @@ def test_it_compiles_in_a_paper_whatever_the_names():
     Path("paper.tex").write_text(paper)
     line = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "paper"]
     assert subprocess.run(line, capture_output=True).returncode == 0, Path("paper.log").read_text()
+
+
+def test_a_published_figure_stands_beside_ours():
+    figure = {"source": "s", "task": "echo", "metric": "score", "values": {"a": {"h": [0.9, 0.01]}}}
+    run([told("a", 0.7), told("b", 0.5)], datasets=[graph(), graph("h")], published=[figure])
+    lines = command("report out --latex").splitlines()
+    assert r"Method & g & h & Published \\" in lines
+    assert lines[-4].endswith(r"\textbf{70.0} $\pm$ 0.0 & 90.0 $\pm$ 1.0 \\")
+    assert lines[-3].endswith(r"& -- \\")
+    assert r"Method & g & h \\" in command("report out --latex --no-published")
+
+
+def test_a_swept_task_is_one_table_and_a_cost_is_like_a_metric():
+    task = {"name": "clustering", "repeats": 1, "sweep": {"drop_edges": [0, 0.5]}}
+    frame = run(["degrees"], datasets=[graph(), graph("h")], tasks=[task]).frame()
+    lines = command("report out --latex --method degrees").splitlines()
+    assert lines[1:6] == [
+        r"\begin{tabular}{lrrrr}",
+        r"\toprule",
+        r" & \multicolumn{2}{c}{g} & \multicolumn{2}{c}{h} \\",
+        r"\cmidrule(lr){2-3} \cmidrule(lr){4-5}",
+        r"Drop edges & 0 & 0.5 & 0 & 0.5 \\",
+    ]
+    last = frame.query("dataset == 'h' and task_variant == 'drop_edges=0.5' and metric == 'nmi'")
+    last = last[last.method == "degrees"]
+    assert lines[7].endswith(
+        rf"& {100 * last.value.mean():.1f} $\pm$ {100 * last.value.std():.1f} \\"
+    )
+    memory = command("report out --latex --method degrees --metric peak_memory_mb").splitlines()[7]
+    assert memory.split(" & ")[-1].startswith(f"{last.peak_memory_mb.mean():.0f} ")

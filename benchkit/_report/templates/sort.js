@@ -25,6 +25,7 @@ for (const button of document.querySelectorAll("th button")) {
       return sign * (numeric ? a - b : compareTexts(a, b));
     });
     for (const row of rows) body.append(row);
+    head.closest(".scroll")?.scrollTo({top: 0});
     for (const other of head.parentElement.cells) other.removeAttribute("aria-sort");
     head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   });
