@@ -5,7 +5,6 @@
 
 import re
 import sys
-from functools import partial
 from statistics import median
 
 import numpy as np
@@ -32,7 +31,7 @@ with open(sys.argv[1]) as file:
     lines = (line.rstrip().replace(",", " ") for line in file)
     graph = pycleora.SparseMatrix.from_iterator(lines, "complex::reflexive::node", num_workers=2)
 numpy.save("pycleora.npy", pycleora.embed(graph, feature_dim=64, num_workers=2))
-pathlib.Path("pycleora.ids.txt").write_text("\\n".join(graph.entity_ids))
+pathlib.Path("pycleora.ids.csv").write_text("\\n".join(["id", *graph.entity_ids]))
 """
 ROWS = ["popularity", "common-neighbours", "personalised-pagerank", "prone"]
 
@@ -55,9 +54,9 @@ def figures(measurement):
 
 def accuracy(name, labels):
     """Of a logistic regression that learns from 20,000 labels, on 100,000 others."""
-    ids = np.loadtxt(f"{name}.ids.txt", int)
+    ids = pd.read_csv(f"{name}.ids.csv").id.to_numpy()
     chosen = np.argsort(ids)[np.random.default_rng(0).permutation(len(ids))[:120_000]]
-    x = scale(np.load(f"{name}.npy", mmap_mode="r")[chosen])
+    x = scale(np.load(f"{name}.npy", mmap_mode="r")[chosen].astype(float))
     y = pd.read_csv(labels, index_col="id").label[ids[chosen]].to_numpy()
     return (
         LogisticRegression(max_iter=500).fit(x[:20_000], y[:20_000]).score(x[20_000:], y[20_000:])
@@ -67,10 +66,10 @@ def accuracy(name, labels):
 def test_blend_on_ten_million_edges(edges, note):
     pytest.importorskip("pycleora")
     path = edges(10**6, 10**7)
-    ours = partial(benchkit, "embed", path, "--threads", 2, "--out", "blend.npy")
-    before, theirs, after = ours(), measured(sys.executable, "-c", PYCLEORA, path), ours()
-    found = {"× pycleora": theirs[0] / max(before[0], after[0])}
-    for name, measurement in [("blend", max(before, after)), ("pycleora", theirs)]:
+    ours = benchkit("embed", path, "--threads", 2, "--out", "blend.npy")
+    theirs = measured(sys.executable, "-c", PYCLEORA, path)
+    found = {"× pycleora": theirs[0] / ours[0]}
+    for name, measurement in [("blend", ours), ("pycleora", theirs)]:
         own = figures(measurement) | {"accuracy": accuracy(name, path.parent / "labels.csv")}
         found |= {f"{name} {what}": value for what, value in own.items()}
     note(found)

@@ -13,6 +13,18 @@ leaderboard:
   checkpoints: 4
   epochs: 300
   select: &norms {feature_norm: [l1, none]}
+  scale:  # `random`, and the best row that is not `blend`
+    link-ranking:
+      amazon-computers: [0.0009, 0.0909]
+      coauthor-cs: [0.0004, 0.2319]
+      blogcatalog: [0.0008, 0.0618]
+      tolokers: [0.0010, 0.0640]
+    classification:
+      amazon-computers: [0.3566, 0.8897]
+      coauthor-cs: [0.1945, 0.9320]
+      blogcatalog: [0.1330, 0.3827]
+      tolokers: [0.5096, 0.8049]
+    clustering: {amazon-computers: [0.0019, 0.5582], coauthor-cs: [0.0026, 0.8061]}
 experiments:
   - name: links
     datasets: [amazon-computers, coauthor-cs, blogcatalog, tolokers]

@@ -49,6 +49,7 @@ _POWERS = (0.15, 0, 0.25, 0.4)  # of the degree, as a vector's length
 _HELD_OUT, _MOST_HELD_OUT, _MOST_RIVALS = 0.1, 1000, 6000
 _COMPONENTS = 128  # of the features
 _CAMPS = 8  # columns for the position by signs
+_LARGE, _FURTHER_STEPS = (50_000, 10**6), 13  # a faint community takes longer to stand out there
 _REACH = 10  # hops over which new nodes take their place from known ones
 _NOISE = 1e-5  # of the largest variance: a smaller one is rounding
 
@@ -108,6 +109,7 @@ class _Model(benchkit.Model):
         state, dim, links = self.state, self.method.dim, _Links.of(graph, self.device)
         state |= {"signed": graph.signed, "directed": graph.directed, "weighted": graph.weighted}
         steps = max(3, round(self.focus.steps * math.log1p(graph.num_nodes / dim)))
+        steps += round(np.interp(math.log(graph.num_nodes), np.log(_LARGE), (0, _FURTHER_STEPS)))
         own = self._own_features(graph, rng)
 
         # A block is judged on edges that it was not made from.

@@ -18,6 +18,7 @@ METHODS = [
 PUBLISHED = [{"source": "s", "task": "echo", "metric": "score", "values": {"steady": {"g": 0.81}}}]
 YES, NO, OPEN = "reproduced", "not reproduced", "undecided"
 LOWER, HIGHER = "lower than published", "higher than published"
+ABOVE, BELOW = "which is above our interval", "which is below our interval"
 
 
 def test_each_kind_of_claim_gets_each_verdict():
@@ -51,14 +52,14 @@ def test_each_kind_of_claim_gets_each_verdict():
 @pytest.mark.parametrize(
     ("figures", "claim", "verdict", "evidence"),
     [
-        ({"steady": 0.82}, {"near": "published"}, LOWER, LOWER),
-        ({"steady": 0.78}, {"near": "published"}, HIGHER, HIGHER),
-        ({"steady": 0.9}, {"near": "published"}, NO, LOWER),
-        ({"steady": 0.8}, {"near": "published"}, YES, "within 0.02"),
-        ({"steady": 0.8, "lower": 0.7}, {"beats": "lower"}, YES, "against +0.100"),
-        ({"steady": 0.81, "lower": 0.7}, {"beats": "lower"}, YES, f"against +0.110: {LOWER}"),
-        ({"steady": 0.9, "lower": 0.7}, {"beats": "lower"}, LOWER, f"against +0.200: {LOWER}"),
-        ({"lower": 0.7}, {"beats": "lower", "published_lead": 0.01}, HIGHER, HIGHER),
+        ({"steady": 0.82}, {"near": "published"}, LOWER, ABOVE),
+        ({"steady": 0.78}, {"near": "published"}, HIGHER, BELOW),
+        ({"steady": 0.9}, {"near": "published"}, NO, ABOVE),
+        ({"steady": 0.8}, {"near": "published"}, YES, "within 0.02 of 0.800"),
+        ({"steady": 0.8, "lower": 0.7}, {"beats": "lower"}, YES, "published as +0.100"),
+        ({"steady": 0.81, "lower": 0.7}, {"beats": "lower"}, YES, f"as +0.110, {ABOVE}"),
+        ({"steady": 0.9, "lower": 0.7}, {"beats": "lower"}, LOWER, f"as +0.200, {ABOVE}"),
+        ({"lower": 0.7}, {"beats": "lower", "published_lead": 0.01}, HIGHER, BELOW),
         ({"lower": 0.78}, {"beats": "lower"}, OPEN, "0.700 is far short of its published 0.780"),
         (
             {"steady": 0.8},

@@ -1,5 +1,7 @@
 """Intervals, ties and ranks, on boards whose scores are given."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -77,3 +79,15 @@ def test_one_score_shows_no_lead():
 )
 def test_rounding_is_told_from_a_shift(gaps, shifted):
     assert _is_a_shift(gaps) == shifted
+
+
+def test_a_task_that_borrows_its_search_counts_that_searchs_seconds_once():
+    def rows(seconds):
+        row = {"status": "ok", "peak_gpu_mb": "", "search_cost": "", "seed": 0, "value": 1}
+        return {"a": Summary([row | {"search_seconds": seconds}], None, "")}
+
+    links = ScaledCell("links", "g", "max", rows(100), 0, 1)
+    clusters = ScaledCell("clusters", "g", "max", rows(4), 0, 1, ("links", links.rows))
+    whole = replace(board(a=[[[1]]]), cells=[links, clusters])
+    seconds = [whole.narrowed(tasks, None).standings[0].seconds for tasks in (None, ["clusters"])]
+    assert seconds == [104, 104]

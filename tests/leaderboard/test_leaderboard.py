@@ -8,7 +8,9 @@ import pytest
 import yaml
 
 import benchkit
+from benchkit._plugins.registry import Registry
 from benchkit._results.shipped import pack
+from benchkit._suite.load import load_suite
 
 from ..helpers import as_if_on_a_gpu, command, edit_rows, remarks, saved
 from ..report.folders import PLUGINS, graph, table, told
@@ -311,3 +313,21 @@ def test_trials_alone_search_what_the_method_declares():
     frame = frame.query("metric == 'score'")
     assert frame.value.tolist() == pytest.approx([0.6, 0])
     assert (frame.search_seconds > frame.fit_seconds).tolist() == [True, False]
+
+
+def test_a_newcomer_is_marked_and_a_quick_run_is_called_a_preview():
+    run(write_base(scale={"echo": {"g": [0.1, 0.9], "h": [0.1, 0.9]}}))
+    command(f"{RANK} --quick")
+    text = Path("results/rank-mine-quick/tables.md").read_text()
+    assert "### Version 1: a preview, on 1 of its 2 graphs" in text
+    assert "- New: mine is number 2 of 4." in text
+    assert "| mine [new] |" in text
+    assert "good [new]" not in text
+    assert "preview" not in Path("results/base/tables.md").read_text()
+
+
+def test_an_extension_may_name_a_dataset_that_its_base_has():
+    write_base()
+    more = {"extends": "base.yaml", "experiments": [{"name": "e", "datasets": [graph()]}]}
+    suite = load_suite(saved("more.yaml", yaml.safe_dump(more)), Registry())
+    assert [cell.dataset.label for cell in suite.experiments[0].cells].count("g") == 3

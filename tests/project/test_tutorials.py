@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,9 +25,11 @@ def is_printed(line, output):
     return False
 
 
-@pytest.mark.parametrize("name", ["reproduce", "rank", "your-graph"])
+@pytest.mark.parametrize("name", ["reproduce", "rank", "paper", "your-graph"])
 def test_tutorial(name, request):
-    if name != "your-graph":
+    if name == "paper" and not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    if name in ("reproduce", "rank"):
         request.getfixturevalue("real_data")
     page = (ROOT / f"docs/tutorials/{name}.md").read_text("utf-8")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

@@ -38,7 +38,7 @@ def test_tables_show_intervals_leaders_budgets_ranks_and_what_is_missing():
     behind, failed = "0.700 ± 0.100 [0.452, 0.948]", "error (1 of 3 seeds)"
     for line in [
         "| method | g | published | h | mean rank | fit, s | budget |",
-        f"| best | {best} | 0.900 ± 0.020 | {best} | 1.0 | 1 trial |",
+        f"| best | {best} [short] | 0.900 ± 0.020 | {best} | 1.0 | 1 trial |",
         f"| close | {close} |  | {close} | 2.0 | 1 trial |",
         f"| behind | {behind} |  | {behind} | 3.0 | 2 trials |",
         f"| broken | {failed} |  | {failed} |  | 1 trial |",

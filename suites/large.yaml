@@ -1,0 +1,60 @@
+# The leaderboard on graphs of 30,000 to 120,000 nodes, or a million edges, for methods that scale.
+name: large
+seeds: 3
+leaderboard:
+  version: large 1
+  chance: random
+  kinds:
+    with features: [wordnet, coauthor-physics]
+    featureless: [dblp, ogbl-ddi]
+  quick: [coauthor-physics]
+  dim: 64
+  trials: 2
+  epochs: 300
+  checkpoints: 4
+  select: &norms {feature_norm: [l1, none]}
+experiments:
+  - name: classes and links
+    description: >
+      A tenth of the labels; and each held-out edge against all nodes. An epoch of a method with a
+      `batch` is one minibatch.
+    datasets: [wordnet, dblp, coauthor-physics]
+    defaults: &terms {dim: 64}
+    methods: &all
+      - name: dmc
+        batch: 100
+        trials: 2
+        select:
+          <<: &descent {lr: {log: [1e-3, 3e-2]}, epochs: [10, 30, 100, 300]}
+          feature_length: [null, 4.5]
+      - &sampled {name: dgi, batch: 1024, patience: null, trials: 2, select: &scaled {<<: [*descent, *norms]}}
+      - {<<: *sampled, name: gic, clusters: 32}
+      - {name: gae, batch: 1024, trials: 2, select: *scaled}
+      - {name: bgrl, batch: 1024, annealed: false, trials: 2, select: *scaled}
+      - {name: graphsage, trials: 2, select: *scaled}
+      - {name: ggd, patience: null, trials: 2, select: *scaled}
+      - {name: blend, trials: 2, select: {focus: [all, links, communities, details]}}
+      - {name: spectral, trials: 2, select: {tau: {log: [0.01, 10]}}}
+      - {name: deepwalk, select: {window: [5, 10]}}
+      - {name: prone, trials: 2, select: {mu: {uniform: [0, 0.5]}, theta: {uniform: [0.25, 1]}}}
+      - {name: fastrp, select: {weights: [[1, 1, 1, 1], [0, 0, 1, 6.67]]}}
+      - {name: cleora, select: {iterations: [10, 40]}}
+      - {name: hops, width: 64, select: {steps: [1, 2]}}
+      - random
+    tasks:
+      - name: classification
+        repeats: 2
+        select_on: micro_f1
+        select: {scale: [length, columns], vectors: [given, centred, roots]}
+      - name: link-ranking
+        select: &readings
+          scorer: [cosine, inner, hadamard]
+          vectors: [given, centred, half-whitened, whitened, roots]
+
+  - name: drug interactions
+    description: OGB's split, negative pairs and metric.
+    datasets: [ogbl-ddi]
+    defaults: *terms
+    methods: *all
+    tasks:
+      - {name: link-prediction, split: given, hits: [20], select_on: hits@20, select: *readings}
