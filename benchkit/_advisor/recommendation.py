@@ -172,6 +172,8 @@ def verdict_lines(ranking: Ranking, verdict: Verdict | None, has_table: bool) ->
         why = "though its task gives no interval to tell it from chance by"
     elif verdict.over_rival is None or verdict.over_rival.clear:
         why = "which beats chance" + (" and that rival" if rival else "")
+    elif verdict.over_rival.high < 0:
+        why = "which beats chance, but did worse than that rival on the test, so try both"
     else:
         why = "which beats chance, but is not shown to beat that rival"
     lines.append(f"Recommended: {chosen.title}, {why}.")

@@ -116,7 +116,7 @@ class Results:
         frame = _frame(rows, columns, numbers)
         for column in frame.columns.intersection(INTEGER_LISTS):
             frame[column] = [list(map(int, text.split())) for text in frame[column]]
-        whole = set(INTEGERS) - {"width"}  # which a row without vectors lacks
+        whole = set(INTEGERS) - {"width", "nodes", "edges"}  # which some rows lack
         return frame.astype({column: int for column in numbers if column in whole})
 
     def _fit(self, *row: Any) -> "StoredFit":

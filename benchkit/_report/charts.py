@@ -48,7 +48,7 @@ def charts_of(part: ExperimentReport, summaries: Summaries, store: Store) -> Ite
 def leaderboard_charts(report: Report) -> Iterator[Chart]:
     points = report.leaderboard.points if report.leaderboard else []
     if 1 < len(points) <= _MOST_ROWS:
-        caption = "The overall score, with its 95% interval, and the seconds that one seed took."
+        caption = "The overall score, with its 95% interval, and the seconds of one seed's search."
         yield Chart("leaderboard", ["leaderboard"], caption, {"points": points}, in_markdown=True)
 
 

@@ -14,7 +14,13 @@ from benchkit._results.store import Store
 from .standard import gains, places, who_leads
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", "docs/blend.md", "docs/findings.md", "docs/leaderboard.md", "docs/reproduction.md"]
+PAGES = [
+    "README.md",
+    "docs/blend.md",
+    "docs/findings.md",
+    "docs/leaderboard.md",
+    "docs/reproduction.md",
+]
 BLOCK = re.compile(r"(<!-- (\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _GRAPHS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed", "wiki": "Wiki"}
 _NAMES = _GRAPHS | {

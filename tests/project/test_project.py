@@ -123,7 +123,9 @@ def test_fair_has_the_rows_of_the_standard_suite():
 
 def test_every_method_of_graphs_is_on_a_leaderboard():
     registry = Registry()
-    suites = (load_suite(ROOT / f"suites/{name}.yaml", registry) for name in ("standard", "standard-2"))
+    suites = (
+        load_suite(ROOT / f"suites/{name}.yaml", registry) for name in ("standard", "standard-2")
+    )
     ranked = {method for suite in suites for method in suite.leaderboard.baselines}
     methods = registry.classes["method"].items()
     unsupervised = {name for name, cls in methods if not cls.needs_labels}
