@@ -86,4 +86,5 @@ def reader_of(lines: Iterable[str], mark: str, strict: bool = False) -> Any:
         lines = (line.replace("\t", " ").strip() for line in lines)
     elif mark == "::":  # the csv module takes one character
         lines, mark = (line.replace("::", "\x1f") for line in lines), "\x1f"
+    lines = (line + "\n" for line in lines)  # or the lines of a quoted field would run together
     return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
