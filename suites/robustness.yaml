@@ -33,7 +33,7 @@ experiments:
           scale: length
           select: {c: [1, 16], vectors: [given, centred]}
         sweep: {add_edges: [0, 0.5, 1, 2]}
-    plots: [{x: add_edges}]
+    plots: [{x: add_edges, x_label: False edges for each true one}]
 
   - name: dropped edges
     description: A share of the true edges is removed.
@@ -41,7 +41,7 @@ experiments:
     defaults: *terms
     methods: *methods
     tasks: [{<<: *probe, sweep: {drop_edges: [0, 0.25, 0.5, 0.75]}}]
-    plots: [{x: drop_edges}]
+    plots: [{x: drop_edges, x_label: Share of edges dropped}]
 
   - name: masked features
     description: Each feature value is set to 0 with some probability.
@@ -49,7 +49,7 @@ experiments:
     defaults: *terms
     methods: *methods
     tasks: [{<<: *probe, sweep: {mask_features: [0, 0.25, 0.5, 0.75]}}]
-    plots: [{x: mask_features}]
+    plots: [{x: mask_features, x_label: Share of feature values masked}]
 
   - name: label rate
     description: The graph is clean, and the share of the labels that is visible varies.
@@ -57,4 +57,4 @@ experiments:
     defaults: *terms
     methods: *methods
     tasks: [{<<: *probe, sweep: {train: [0.025, 0.05, 0.1, 0.2, 0.4]}}]
-    plots: [{x: train}]
+    plots: [{x: train, x_label: Share of labels visible}]

@@ -75,7 +75,8 @@ def test_pandas_objects_are_joined_by_their_index():
     graph = Graph.from_edges([(0, 1)], 3, ids=["a", "b", "c"], features=frame)
     assert graph.features.ravel().tolist() == Data(graph, frame.x).labels.tolist() == [1, 2, 3]
     assert Data(graph, frame.x[:2]).labels.tolist() == [1, -1, 3]
-    assert Data(graph, pd.Series([3, 1, 2])).labels.tolist() == [3, 1, 2]
+    with pytest.raises(InputError, match="lacks the node 'a'"):
+        Data(graph, pd.Series([3, 1, 2]))
     with pytest.raises(InputError, match="lacks the node 3"):
         Data(Graph.from_edges([(0, 1)], 3, ids=[1, 2, 3]), pd.Series([3, 1, 2]))
 

@@ -159,10 +159,12 @@ def test_graphs_in_memory_get_the_same_stops(name, cause):
 
 def test_a_line_break_in_a_quoted_text_still_parts_its_words(tmp_path):
     (tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\nc,d\n")
-    words = zip("abcd", ["apple", "pear", "plum", "fig"], strict=True)
+    words = zip("abcd", ["apple", "apple", "pear", "pear"], strict=True)
     rows = "".join(
-        f'{node},"this is one fine red\n{word} from the market"\n' for node, word in words
+        f'{node},"this is one fine red\n{word} from stall {node}"\n' for node, word in words
     )
     (tmp_path / "nodes.csv").write_text("id,about\n" + rows)
-    file = GraphFile(tmp_path / "edges.csv", features=tmp_path / "nodes.csv")
+    file = GraphFile(
+        tmp_path / "edges.csv", features=tmp_path / "nodes.csv", feature_columns=("about",)
+    )
     assert "red apple" in " ".join(file.load().graph.texts.rows[0].split())

@@ -82,7 +82,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["standard", "small"])
+@pytest.mark.parametrize("name", ["standard", "small", "robustness"])
 def test_the_shipped_rows_are_the_committed_ones_and_small(name):
     archive = ROOT / f"suites/{name}.results.zip"
     assert archive.stat().st_size < 3e6
