@@ -120,3 +120,8 @@ def _simple(matrix: Any, directed: bool) -> sp.csr_array:
     total = adjacency + reverse
     del adjacency, reverse
     return sp.csr_array(total - total.multiply(both_ways) / 2 if both_ways.nnz else total)
+
+
+def edge_count(adjacency: sp.csr_array, directed: bool) -> int:
+    """An undirected edge is stored both ways, and counts once."""
+    return int(adjacency.nnz) // (1 if directed else 2)

@@ -10,6 +10,7 @@ from typing import Any
 import scipy.sparse as sp
 import yaml
 
+from .._adjacency import edge_count
 from .._contract import parameter_types
 from .._plugins.registry import Registry
 from .._suite.usual_tasks import LINK_TASKS, NODE_TASKS, is_dated
@@ -174,7 +175,7 @@ def write_suite(text: str, out: Path) -> Path:
 
 
 def _too_costly(graph: Graph) -> set[str]:
-    nodes, edges = graph.num_nodes, graph.adjacency.nnz // (1 if graph.directed else 2)
+    nodes, edges = graph.num_nodes, edge_count(graph.adjacency, graph.directed)
     limits = lineup()["limits"].items()
     return {name for name, most in limits if nodes > most[0] or edges > most[1]}
 

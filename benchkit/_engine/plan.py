@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
+from .._adjacency import edge_count
 from .._results.uses import PluginUsage
 from .._reuse.keys import Keys, full_name
 from .._suite.model import Cell
@@ -39,7 +40,7 @@ class Loaded:
     def of(cls, data: Data, uses: Sequence[PluginUsage]) -> "Loaded":
         weights = data.graph.adjacency.data
         weighted = data.graph.weighted and bool((abs(weights) != 1).any())
-        edges = len(weights) if data.graph.directed else len(weights) // 2
+        edges = edge_count(data.graph.adjacency, data.graph.directed)
         facts = digest(data), weighted, data.graph.num_nodes, classes_of(data), edges
         return cls(Parcel.of(data), uses, *facts)
 

@@ -14,6 +14,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from .._util.files import replacing
 from .labels import shortened_apart
+from .tables import title_with_role
 
 INK = "#222222"  # report.html lightens this colour in dark mode
 # Okabe and Ito's colours, which colour-blind readers can tell apart; grey stands in for black.
@@ -183,7 +184,7 @@ def _leaderboard(points: Sequence[Any]) -> Figure:
         scores.plot(ends or [score, score], [row, row], color=look["color"], linewidth=1.2)
         scores.plot(score, row, linestyle="", markersize=4.5, **look)
         times.plot(max(seconds, 0.001), row, linestyle="", markersize=4.5, **look)
-    names = (name if role == "method" else f"{name} ({role})" for name, role, *_ in points)
+    names = (title_with_role(name, role) for name, role, *_ in points)
     scores.set_yticks(range(len(points)), [*shortened_apart(names, 32, 1).values()], fontsize=9)
     scores.set(xlabel="Score", ylim=(len(points) - 0.4, -0.6))
     times.set(xscale="log", xlabel="Seconds")

@@ -127,15 +127,13 @@ def read_specs(
 
 def _without_repeats_of_a_base(datasets: Sequence[Spec]) -> list[Spec]:
     """A suite may add a dataset that the suite which it extends has gained since."""
-    first: dict[tuple[Any, ...], Spec] = {}
-    return [
-        spec
-        for spec in datasets
-        if first.setdefault(
-            (spec.cls, spec.label, repr(sorted(spec.values.items())), repr(spec.sweep)), spec
-        ).node.path
-        == spec.node.path
-    ]
+    first_file: dict[tuple[Any, ...], Path] = {}
+    kept = []
+    for spec in datasets:
+        identity = spec.cls, spec.label, repr(sorted(spec.values.items())), repr(spec.sweep)
+        if first_file.setdefault(identity, spec.node.path) == spec.node.path:
+            kept.append(spec)
+    return kept
 
 
 def read_embeddings(node: Node) -> list[Spec]:

@@ -18,6 +18,7 @@ from pydantic import PositiveInt
 import benchkit
 from benchkit import nn
 
+from .._kept import once
 from ._surroundings import kinds_of_edge
 
 if TYPE_CHECKING:
@@ -303,9 +304,8 @@ class _Model(benchkit.Model):
         return _unit(own) if features.shape[1] > _COMPONENTS else own
 
     def _kept(self, name: str, measure: Callable[[], Any]) -> Tensor:
-        if name not in self.state:
-            self.state[name] = np.asarray(measure(), np.float32)
-        return nn.to_device(self.state[name], self.device)
+        kept = once(self.state, name, lambda: np.asarray(measure(), np.float32))
+        return nn.to_device(kept, self.device)
 
     def _centred(self, name: str, x: Tensor) -> Tensor:
         return x - self._kept(f"mean of {name}", lambda: x.mean(0).numpy(force=True))
