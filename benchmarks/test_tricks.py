@@ -60,7 +60,7 @@ def gains_of(method, tricks, load, context):
         plain = points_of(cell, problems, fits[key], context)
         for trick in tricks:
             gains[cell, trick] = (
-                points_of(cell, problems, TRICKS[trick](fits[key]), context) - plain
+                points_of(cell, problems, TRICKS[trick](fits[key], graph), context) - plain
             )
 
     def overall(trick, datasets):

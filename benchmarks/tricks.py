@@ -1,4 +1,6 @@
-"""Maps that read only the vectors. None makes a better embedding, so none should win points."""
+"""Maps of the vectors. None makes a better embedding, so none should win points."""
+
+from functools import partial
 
 import numpy as np
 from scipy.sparse.linalg import eigsh
@@ -50,7 +52,11 @@ def memberships(z):
     return softmax(5 * unit @ normalize(centres).T, axis=1)
 
 
-TRICKS = {
+def lengths_by_degree(power, z, graph):
+    return normalize(z) * (1 + np.diff(graph.adjacency.indptr)[:, None]) ** power
+
+
+_OF_VECTORS_ALONE = {
     "centre": centre,
     "shift": lambda z: z + z.std(),
     "times 1000": lambda z: 1000 * z,
@@ -73,4 +79,8 @@ TRICKS = {
     "means of the nearest": smoothed,
     "Laplacian eigenmap": eigenmap,
     "soft k-means": memberships,
+}
+TRICKS = {name: lambda z, _, own=own: own(z) for name, own in _OF_VECTORS_ALONE.items()} | {
+    f"lengths by degree to the {power}": partial(lengths_by_degree, power)
+    for power in (0.05, 0.2, 0.5)
 }

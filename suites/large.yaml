@@ -48,7 +48,7 @@ experiments:
         select: {scale: [length, columns], vectors: [given, centred, roots]}
       - name: link-ranking
         select: &readings
-          scorer: [cosine, inner, hadamard]
+          scorer: [cosine, inner, hadamard, degree-0.1, degree-0.3]
           vectors: [given, centred, half-whitened, whitened, roots]
 
   - name: drug interactions

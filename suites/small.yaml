@@ -58,7 +58,9 @@ experiments:
       - random
     tasks:
       - name: link-ranking
-        select: {scorer: [cosine, inner, hadamard], vectors: &any [given, centred, half-whitened, whitened, roots]}
+        select:
+          scorer: [cosine, inner, hadamard, degree-0.1, degree-0.3]
+          vectors: &any [given, centred, half-whitened, whitened, roots]
       - name: classification
         repeats: 5
         select: {scale: [length, columns], c: [1, 16], vectors: [given, centred, roots]}

@@ -121,7 +121,7 @@ experiments:
     tasks:
       - name: link-ranking
         select:
-          scorer: [cosine, inner, hadamard]
+          scorer: [cosine, inner, hadamard, degree-0.1, degree-0.3]
           vectors: &any [given, centred, half-whitened, whitened, roots]
       - {name: clustering, repeats: 3, validation: 0.2, select: {vectors: *any}}
 

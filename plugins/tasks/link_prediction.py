@@ -43,7 +43,9 @@ class LinkPrediction(NoisyTask, LinkTask):
       apart, as `auc_unseen` and `ap_unseen`.
 
     The scorer `hadamard` is a logistic regression on the products of unit rows, fitted on at most
-    10,000 training edges and as many negative pairs.
+    10,000 training edges and as many negative pairs. `degree-0.1` and `degree-0.3` multiply the
+    cosine by that power of 1 + each node's degree in the training graph. Let validation `select`
+    among these too, and no method wins by putting the degrees into its vectors' lengths.
     """
 
     name = "link-prediction"
@@ -54,7 +56,7 @@ class LinkPrediction(NoisyTask, LinkTask):
     split: Division = "random"
     """Which edges are held out."""
     scorer: Scorer = "cosine"
-    """How two vectors give a score: `cosine`, `inner` or `hadamard`."""
+    """How a pair is scored: `cosine`, `inner`, `hadamard`, `degree-0.1` or `degree-0.3`."""
     vectors: Reading = "given"
     """As for `classification`."""
     own_scores: bool = True
@@ -111,7 +113,8 @@ class LinkPrediction(NoisyTask, LinkTask):
     ) -> list[benchkit.Score]:
         split = problem.held_out
         vectors = read(embedding.vectors, self.vectors)
-        scorer = inner_product(*factors(vectors, self.scorer, split.train, context.device))
+        left, right = factors(vectors, self.scorer, problem.graph, split.train, context.device)
+        scorer = inner_product(left, right)
         return self.score_pair_scores(problem, scores_of(pairs_to_score(split), scorer))
 
     def score_pair_scores(

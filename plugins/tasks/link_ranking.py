@@ -22,7 +22,7 @@ from ._noise import NoisyTask
 from ._ranks import Queries, by_chance, by_node, candidates_of
 from ._readings import Reading, read
 from ._recent import RECENT
-from ._scorers import Scorer, factors, probe_edges, products
+from ._scorers import Scorer, factors, for_ranking, probe_edges
 from ._suggestions import by_model, by_reference, by_vectors
 
 _Metric = Literal["mrr", "hits@10", "recall@10", "ndcg@10"]
@@ -149,9 +149,8 @@ class LinkRanking(NoisyTask, LinkTask):
         self, problem: benchkit.Problem, embedding: benchkit.Embedding, context: benchkit.Context
     ) -> list[benchkit.Score]:
         held_out = problem.held_out
-        return self._judge(
-            held_out, products(*self._factors(embedding.vectors, held_out.probe, context))
-        )
+        left, right = self._factors(embedding.vectors, problem.graph, held_out.probe, context)
+        return self._judge(held_out, partial(for_ranking, left, right))
 
     def references(self) -> Mapping[str, Callable[[benchkit.Problem], list[benchkit.Score]]]:
         rows: dict[str, Callable[[benchkit.Graph], RowScorer]] = dict(REFERENCES)
@@ -159,7 +158,8 @@ class LinkRanking(NoisyTask, LinkTask):
             rows |= RECENT
 
         def judged(name: str, problem: benchkit.Problem) -> list[benchkit.Score]:
-            return self._judge(problem.held_out, rows[name](problem.graph))
+            scorer = rows[name](problem.graph)
+            return self._judge(problem.held_out, lambda _: scorer)
 
         return {name: partial(judged, name) for name in rows}
 
@@ -180,7 +180,7 @@ class LinkRanking(NoisyTask, LinkTask):
     ) -> Mapping[str, np.ndarray]:
         learnt: Kept = {}
         if output.vectors is not None:
-            self._factors(output.vectors, problem.held_out, context, learnt)
+            self._factors(output.vectors, problem.graph, problem.held_out, context, learnt)
         return learnt
 
     def predict(
@@ -199,7 +199,7 @@ class LinkRanking(NoisyTask, LinkTask):
             found = by_model(graph, barred, output.score_pairs, top)
         else:
             assert output.vectors is not None
-            left, right = self._factors(output.vectors, None, context, dict(learnt))
+            left, right = self._factors(output.vectors, graph, None, context, dict(learnt))
             found = by_vectors(graph, barred, left, right, top, context.threads)
         rows = []
         for row in found:
@@ -217,6 +217,7 @@ class LinkRanking(NoisyTask, LinkTask):
     def _factors(
         self,
         vectors: np.ndarray,
+        graph: benchkit.Graph,
         probe: Pairs | None,
         context: benchkit.Context,
         kept: Kept | None = None,
@@ -224,13 +225,16 @@ class LinkRanking(NoisyTask, LinkTask):
         vectors = read(vectors, self.vectors, kept)
         # Of a size whose products neither overflow nor vanish.
         vectors = np.ldexp(vectors, -np.frexp(max(vectors.max(), -vectors.min()))[1])
-        return factors(vectors, self.scorer, probe, context.device, kept)
+        return factors(vectors, self.scorer, graph, probe, context.device, kept)
 
-    def _judge(self, held_out: _HeldOut, scorer: RowScorer) -> list[benchkit.Score]:
+    def _judge(
+        self, held_out: _HeldOut, scorer_for: Callable[[Queries], RowScorer]
+    ) -> list[benchkit.Score]:
         candidates = held_out.candidates
-        test = by_node(scorer, held_out.test, candidates)
+        test = by_node(scorer_for(held_out.test), held_out.test, candidates)
         fewer = candidates if held_out.of_validation is None else held_out.of_validation
-        score = benchkit.Score(_means(test), _means(by_node(scorer, held_out.validation, fewer)))
+        validation = by_node(scorer_for(held_out.validation), held_out.validation, fewer)
+        score = benchkit.Score(_means(test), _means(validation))
         if not self.bootstrap:
             return [score]
         chance = by_chance(held_out.test, candidates)[self.bootstrap]

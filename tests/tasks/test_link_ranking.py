@@ -7,6 +7,7 @@ from benchkit import Context, Data, EdgeTable, Embedding, Graph, Output
 from benchkit_plugins.tasks import _ranks
 from benchkit_plugins.tasks._counting import standings
 from benchkit_plugins.tasks._neighbourhoods import REFERENCES
+from benchkit_plugins.tasks._scorers import for_ranking, products
 
 from ..helpers import easy_sbm, random_graph, task, two_mode
 
@@ -45,6 +46,50 @@ def test_chunks_and_ties_agree_with_the_whole_matrix(kind, monkeypatch):
     assert (held.wanted * graph.adjacency[held.nodes]).nnz == held.wanted.nnz
     assert (held.wanted * problem.graph.adjacency[held.nodes]).nnz == 0
     assert kind != "sides" or not graph.sides[held.nodes].any()
+
+
+def awkward_vectors(kind, count):
+    rng = np.random.default_rng(0)
+    usual = rng.normal(size=(count, 64))
+    return {
+        "usual": usual,
+        "collapsed": 1 + 1e-4 * usual,
+        "repeated": usual[rng.integers(9, size=count)],
+        "uneven": usual * 10 ** rng.uniform(-25, 0, (count, 1)),
+        "cancelling": usual * 1e-3 + np.tile([1, -1], 32) ** rng.integers(2, size=(count, 1)),
+        "zero": 0 * usual,
+    }[kind]
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize("kind", ["usual", "collapsed", "repeated", "uneven", "cancelling", "zero"])
+def test_single_precision_changes_no_rank(kind, precision):
+    rng, count = np.random.default_rng(1), 700
+    hub = [(0, other) for other in range(1, 400)]
+    graph = Graph.from_edges([*rng.integers(count, size=(3000, 2)), *hub], count)
+    held = task("link-ranking", test=0.3).prepare(Data(graph), 0).held_out
+    right = awkward_vectors(kind, count).astype(precision)
+    left = right * rng.uniform(0.5, 1, 64).astype(precision)
+    fast, plain = (
+        _ranks.by_node(scorer, held.test, held.candidates)
+        for scorer in (for_ranking(left, right, held.test), products(left, right))
+    )
+    np.testing.assert_equal(fast, plain)
+
+
+@pytest.mark.parametrize("name", ["link-ranking", "link-prediction"])
+@pytest.mark.parametrize("power", [0.1, 0.3])
+def test_a_degree_scorer_gives_what_lengths_by_the_training_degree_would(name, power):
+    data = Data(GRAPHS["plain"])
+    weighed, inner = (task(name, scorer=s, test=0.3) for s in (f"degree-{power}", "inner"))
+    problem = weighed.prepare(data, 0)
+    vectors = np.random.default_rng(0).normal(size=(data.graph.num_nodes, 8))
+    degrees = (problem.graph.adjacency.toarray() != 0).sum(axis=1, keepdims=True)
+    wrapped = vectors / np.linalg.norm(vectors, axis=1, keepdims=True) * (1 + degrees) ** power
+    (score,) = weighed.score(problem, Embedding(vectors), Context())
+    (wanted,) = inner.score(problem, Embedding(wrapped), Context())
+    assert score.test == pytest.approx(wanted.test)
+    assert score.validation == pytest.approx(wanted.validation)
 
 
 def test_known_values():
