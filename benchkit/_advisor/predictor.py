@@ -10,7 +10,7 @@ import numpy as np
 from .._contract import is_built_in
 from .._models import Fitted, fit_model, seed_everything
 from .._models.loading import Plugins, finder
-from .._models.moments import rows_at
+from .._models.rows import rows_at, rows_of
 from .._plugins.files import with_local_modules
 from .._util.digest import derive_seed
 from .._util.errors import InputError, Refused, Skip
@@ -98,14 +98,10 @@ def _output(parts: Parts, graph: Graph) -> Output:
     if is_fitted and parts.rows is not None:
         rows = parts.rows
     elif model and parts.ability != "score_pairs":
-        rows = _rows(model, parts.ability, graph)
+        rows = rows_of(model, parts.ability, graph)
     else:
         raise Skip("it knows only the nodes and the edges that it was fitted on")
     return Output(rows) if parts.ability == "embed" else Output(predictions=[rows])
-
-
-def _rows(model: Fitted, ability: str, graph: Graph | None) -> np.ndarray:
-    return model.embed(graph).vectors if ability == "embed" else model.predict(graph)
 
 
 def learn(
@@ -146,7 +142,7 @@ def _fit(
     def answer(model: Fitted, ability: str) -> np.ndarray:
         if problem.full_graph and problem.moments is not None:
             return rows_at(model, ability, problem.full_graph, problem.moments)
-        return _rows(model, ability, problem.full_graph)
+        return rows_of(model, ability, problem.full_graph)
 
     def fit(context: Context) -> Fitted:
         """Without notes, since the predictor itself sees to the table and its drift."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._models import Fitted, adapt, checked_output, fit_adapted
-from .._models.moments import rows_at
+from .._models.rows import rows_at
 from .._plugins.usage.observer import used
 from .._workers.jobs import Fit, FitNotes, FitOrder, Outcome, Question, caught
 from .._workers.parcels import Parcel

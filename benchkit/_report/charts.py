@@ -1,42 +1,27 @@
-"""What each figure shows, as plain data. Nothing here draws."""
+"""Which figures a report has, and what each shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from statistics import median
+from collections.abc import Iterator
 from typing import Any
 
 from .._results.attachments import points_in
-from .._results.layout import CellLayout, Name, Scoring, Section
+from .._results.layout import Scoring, Section
 from .._results.standings import MeanRanks, alike_groups
 from .._results.store import Store
-from .._results.summary import Summaries, Summary, summary_of
-from .._suite.model import SIZES, Plot, title_of, variant_text
+from .._results.summary import Summaries
+from .chart import MOST_METHODS, MOST_PANELS, Chart, with_error_bar
 from .content import ExperimentReport, Report
 from .labels import axis_title
-from .tables import listed_briefly, ranking_text
+from .sweeps import sweep_charts
+from .tables import ranking_text
 
-# More would be unreadable; the tables and files have the rest.
-_MOST_PANELS, _MOST_DATASETS, _MOST_METHODS, _MOST_TASKS = 24, 6, 30, 6
+_MOST_DATASETS, _MOST_TASKS = 6, 6
 _MOST_ROWS = 100  # of a figure that gives each a line of its own
-_FAR = 0.6
-
-
-@dataclass(frozen=True)
-class Chart:
-    kind: str
-    """The function of `drawing` that takes `data` as its keywords."""
-    words: Sequence[str]
-    """For its files' names."""
-    caption: str
-    data: Mapping[str, Any]
-    in_markdown: bool = False
 
 
 def charts_of(part: ExperimentReport, summaries: Summaries, store: Store) -> Iterator[Chart]:
     section = part.section
     for plot in section.plots:
-        yield from _sweep(section, plot, summaries)
+        yield from sweep_charts(section, plot, summaries)
     yield from _ranks(part)
     for scoring in section.scorings[:_MOST_TASKS]:
         yield from _costs(section, scoring, summaries)
@@ -50,94 +35,6 @@ def leaderboard_charts(report: Report) -> Iterator[Chart]:
     if 1 < len(points) <= _MOST_ROWS:
         caption = "The overall score, with its 95% interval, and the seconds of one seed's search."
         yield Chart("leaderboard", ["leaderboard"], caption, {"points": points}, in_markdown=True)
-
-
-def _score(summary: Summary) -> tuple[float, float, float]:
-    """The mean, and how far its interval reaches below and above it."""
-    mean = summary.mean or 0.0
-    low, high = summary.interval or (mean, mean)
-    return mean, max(mean - low, 0), max(high - mean, 0)
-
-
-def _sweep(section: Section, plot: Plot, summaries: Summaries) -> Iterator[Chart]:
-    def rest(name: Name) -> str:
-        return variant_text(
-            {k: v for k, v in name.variant.items() if k not in (plot.x, plot.panels)}
-        )
-
-    scorings = [s for s in section.scorings if s.task.label == plot.task]
-    found = [
-        (scoring, place, summary)
-        for scoring in scorings
-        for place in scoring.places
-        if (summary := summary_of(summaries, scoring, place, plot.metric)) and summary.values
-    ]
-    by_size = plot.x in SIZES and not any(plot.x in _swept(s, place) for s, place, _ in found)
-    sizes = _sizes(found, plot.x) if by_size else {}
-    panels: dict[str, dict[tuple[str, str], dict[Any, Any]]] = {}
-    for scoring, place, summary in found:
-        swept = _swept(scoring, place)
-        if by_size and place.dataset.title not in sizes:
-            continue
-        x: Any
-        if by_size:  # the datasets lie along the axis
-            x, on = sizes[place.dataset.title], rest(scoring.task)
-        else:
-            dataset = [title_of(place.dataset.label, rest(place.dataset)), rest(scoring.task)]
-            x, on = swept.get(plot.x), ", ".join(filter(None, dataset))
-        if plot.panels:
-            value = swept.get(plot.panels)
-            title = "" if value is None else f"{plot.panels} = {value}"
-        else:
-            title, on = on, ""
-        method = title_of(place.method.label, rest(place.method))
-        if x in panels.setdefault(title, {}).setdefault((on, method), {}):  # two of one size
-            on = ", ".join(filter(None, [on, place.dataset.title]))
-        panels[title].setdefault((on, method), {})[x] = _score(summary)
-    shared = panels.pop("", {}) if len(panels) > 1 else {}  # rows that belong in every panel
-    shown, hidden = [], []
-    for title, own in islice(panels.items(), _MOST_PANELS):
-        lines = own | shared
-        hidden += (far := _far_behind(lines, scorings[0].metrics.get(plot.metric, "")))
-        kept = [(*line, [*at.items()]) for line, at in lines.items() if line not in far]
-        shown.append((title, kept[:_MOST_METHODS]))
-    caption = f"{plot.task}: {plot.metric} by {plot.x}, with 95% intervals."
-    if hidden:
-        caption += f" Too far behind to show: {listed_briefly(method for _, method in hidden)}."
-    if by_size and (
-        unknown := [p.dataset.title for _, p, _ in found if p.dataset.title not in sizes]
-    ):
-        caption += f" No row has the size of {listed_briefly(unknown)}."
-    if shown:
-        data = {
-            "panels": shown,
-            "x": plot.x_label or axis_title(plot.x),
-            "y": plot.y_label or axis_title(plot.metric),
-            "is_cost": plot.metric not in scorings[0].metrics,
-        }
-        yield Chart("sweep", [section.name, plot.metric, "by", plot.x], caption, data, True)
-
-
-def _swept(scoring: Scoring, place: CellLayout) -> dict[str, Any]:
-    return {**place.dataset.variant, **scoring.task.variant, **place.method.variant}
-
-
-def _sizes(found: Sequence[tuple[Scoring, CellLayout, Summary]], column: str) -> dict[str, float]:
-    """By dataset. One that is drawn anew for each seed has the median of its sizes."""
-    sizes: dict[str, list[int]] = {}
-    for _, place, summary in found:
-        for row in (row for row in summary.rows if row[column]):
-            sizes.setdefault(place.dataset.title, []).append(int(row[column]))
-    return {dataset: median(own) for dataset, own in sizes.items()}
-
-
-def _far_behind(lines: Mapping[Any, Mapping[Any, Any]], better: str) -> list[Any]:
-    """A level line far worse than the curves, as the largest class often is, would flatten them."""
-    swept = [mean for at in lines.values() if None not in at for mean, *_ in at.values()]
-    levels = {line: at[None][0] for line, at in lines.items() if None in at and swept}
-    if better == "min":
-        return [line for line, level in levels.items() if 0 < max(swept) < _FAR * level]
-    return [line for line, level in levels.items() if better and 0 < level < _FAR * min(swept)]
 
 
 def _ranks(part: ExperimentReport) -> Iterator[Chart]:
@@ -165,10 +62,10 @@ def _costs(section: Section, scoring: Scoring, summaries: Summaries) -> Iterator
         if (summary := summaries.get((place.id, scoring.primary))) and summary.values:
             costs = [summary.cost("fit_seconds"), summary.cost("peak_memory_mb")]
             if None not in costs:
-                point = place.method.title, _score(summary), costs
+                point = place.method.title, with_error_bar(summary), costs
                 datasets.setdefault(place.dataset.title, []).append(point)
     methods = [*dict.fromkeys(point[0] for points in datasets.values() for point in points)]
-    if 0 < len(methods) <= _MOST_METHODS:
+    if 0 < len(methods) <= MOST_METHODS:
         yield Chart(
             "costs",
             [section.name, scoring.task.title, "costs"],
@@ -202,7 +99,7 @@ def _curves(section: Section, store: Store) -> Iterator[Chart]:
             curve = [(float(row["step"] or 0), float(row["value"] or "nan")) for row in rows]
             panels.setdefault(method, {})[dataset] = curve
     if panels:
-        data = {"panels": [*panels.items()][:_MOST_PANELS], "datasets": datasets}
+        data = {"panels": [*panels.items()][:MOST_PANELS], "datasets": datasets}
         yield Chart("curves", [section.name, "curves"], "Training loss at seed 0.", data)
 
 
@@ -219,7 +116,7 @@ def _embeddings(section: Section, store: Store) -> Iterator[Chart]:
             "components of each embedding's unit rows."
         )
         yield Chart(
-            "points", [section.name, "embeddings"], caption, {"panels": panels[:_MOST_PANELS]}
+            "points", [section.name, "embeddings"], caption, {"panels": panels[:MOST_PANELS]}
         )
 
 
@@ -228,7 +125,7 @@ def _kept_points(part: ExperimentReport, store: Store) -> Iterator[Chart]:
     for (method, dataset, task), paths in part.files.items():
         for name, file in paths.items():
             panels = sheets.setdefault((task, name), [])
-            if len(panels) < _MOST_PANELS and (rows := points_in(store.directory / file)):
+            if len(panels) < MOST_PANELS and (rows := points_in(store.directory / file)):
                 columns = ([row[column] for row in rows] for column in ("x", "y", "label"))
                 panels.append((f"{method} on {dataset}", *columns))
     for (task, name), panels in sheets.items():

@@ -9,7 +9,7 @@ from .._util.csvfile import read_csv, write_csv
 from .._util.digest import digest
 from .._util.errors import InputError
 from .._util.files import file_stem
-from .charts import Chart
+from .chart import Chart
 
 _FOLDER = "plots"
 INDEX, INDEX_COLUMNS = f"{_FOLDER}/index.csv", ["figure", "key", "png"]
