@@ -17,7 +17,7 @@ from benchkit._suite.model import criterion_of
 from benchkit._util.digest import digest
 from benchkit._util.names import grouped
 
-from .tricks import TRICKS
+from .tricks import LINK_TRICKS, TRICKS
 
 MOST_POINTS = 3
 _TRAINED = {"dim": 64, "epochs": 100, "lr": 0.01}
@@ -58,15 +58,15 @@ def gains_of(method, tricks, load, context):
         if (key := digest(graph := problems[0].graph)) not in fits:
             fits[key] = fit_model(method, graph, context).embed().vectors.astype(float)
         plain = points_of(cell, problems, fits[key], context)
-        for trick in tricks:
-            gains[cell, trick] = (
-                points_of(cell, problems, TRICKS[trick](fits[key], graph), context) - plain
-            )
+        apply = TRICKS | LINK_TRICKS if cell.task.title == "link-ranking" else TRICKS
+        for trick in filter(apply.get, tricks):
+            mapped = apply[trick](fits[key], graph)
+            gains[cell, trick] = points_of(cell, problems, mapped, context) - plain
 
     def overall(trick, datasets):
         cells = (cell for cell in CELLS if cell.dataset.title in datasets)
         tasks = grouped(cells, lambda cell: cell.task.title).values()
-        return fmean(fmean(gains[cell, trick] for cell in own) for own in tasks)
+        return fmean(fmean(gains.get((cell, trick), 0) for cell in own) for own in tasks)
 
     return {scope: {trick: overall(trick, SCOPES[scope]) for trick in tricks} for scope in SCOPES}
 
@@ -75,8 +75,9 @@ def gains_of(method, tricks, load, context):
 def test_no_map_of_the_vectors_pays(name, plugin, load, context, note):
     """One seed finds the likeliest maps, and the mean of three, as on a leaderboard, judges."""
     method = plugin("method", name, **METHODS[name])
-    first = gains_of(method, TRICKS, load, context)
-    likeliest = sorted(TRICKS, key=lambda trick: -max(own[trick] for own in first.values()))[:3]
+    tricks = [*TRICKS, *LINK_TRICKS]
+    first = gains_of(method, tricks, load, context)
+    likeliest = sorted(tricks, key=lambda trick: -max(own[trick] for own in first.values()))[:3]
     seeds = [first, *(gains_of(method, likeliest, load, replace(context, seed=s)) for s in (1, 2))]
     means = {
         f"{trick}, {scope}": fmean(gains[scope][trick] for gains in seeds)

@@ -56,7 +56,7 @@ def lengths_by_degree(power, z, graph):
     return normalize(z) * (1 + np.diff(graph.adjacency.indptr)[:, None]) ** power
 
 
-_OF_VECTORS_ALONE = {
+_OF_VECTORS = {
     "centre": centre,
     "shift": lambda z: z + z.std(),
     "times 1000": lambda z: 1000 * z,
@@ -80,7 +80,9 @@ _OF_VECTORS_ALONE = {
     "Laplacian eigenmap": eigenmap,
     "soft k-means": memberships,
 }
-TRICKS = {name: lambda z, _, own=own: own(z) for name, own in _OF_VECTORS_ALONE.items()} | {
+TRICKS = {name: lambda z, _, own=own: own(z) for name, own in _OF_VECTORS.items()}
+# A degree can tell a node's class, so these are a trick only where links are ranked.
+LINK_TRICKS = {
     f"lengths by degree to the {power}": partial(lengths_by_degree, power)
     for power in (0.05, 0.2, 0.5)
 }
