@@ -1,5 +1,6 @@
 # `blend` against the strongest baselines, on the graphs that it was developed on.
-# The terms are those of the leaderboard's version 2, whose own graphs played no part.
+# The terms are those of the leaderboard's version 2, without the link scorers that use degrees.
+# The leaderboard's own graphs played no part.
 name: blend
 seeds: 1
 leaderboard:

@@ -19,7 +19,8 @@ _MOVED = {
 _LEADERBOARDS = {
     "standard": "Version 1, at 64 dimensions. Centring the vectors moves its places: do not cite.",
     "small": "The terms of version 2, tried on four graphs at one seed.",
-    "blend": "The terms of version 2, on the graphs that `blend` was developed on, at one seed. "
+    "blend": "The graphs that `blend` was developed on, at one seed. The terms are version 2's, "
+    "without the link scorers that use degrees, which flatters `blend` in link ranking. "
     "`blend` is benchkit's own method, and was designed after version 1.",
 }
 _LINK = re.compile(r"(?<=\]\()[^)#:\s]+(?=[)#])")

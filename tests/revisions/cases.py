@@ -63,7 +63,11 @@ _VARIANTS = {
         {"split": "time"},
         {"split": "connected", "negatives": "degree"},
     ],
-    "task link-ranking": [{"scorer": "hadamard"}, {"split": "time", "queries": 20}],
+    "task link-ranking": [
+        {"scorer": "hadamard"},
+        {"scorer": "degree-0.3"},
+        {"split": "time", "queries": 20},
+    ],
     "dataset digits": [{"directed": True}],
     "dataset sbm": [{"degree": 8, "features": 4}],
 }
