@@ -17,6 +17,7 @@ from .ranking import RankedMethod, Ranking
 # Standard errors. Advice that is no better than chance is the worse mistake.
 _OVER_CHANCE, _OVER_A_RIVAL = 2.576, 1.960
 _OVER_CHANCE_IN_AP = 2.8  # at 2.576, 1.4% of shuffled labels pass
+_UNSEEN_ERRORS = 3  # so many may be expected of a test that had none: the rule of three
 _NEAR = 0.005  # of the best validation score: a cheaper rival that is so near is taken
 
 
@@ -67,17 +68,25 @@ def verdict_on(ranking: Ranking) -> Verdict | None:
         return Verdict(best, chosen, measured, None, rival, None, is_ahead)
 
     def lead(place: RankedMethod, other: RankedMethod | None) -> Lead:
-        ours, chance = _resamples(place, ranking)
+        ours, chance, _ = _resamples(place, ranking)
         theirs = _resamples(other, ranking)[0] if other else chance
         return _lead(ours, theirs, ranking, is_chance=not other)
 
-    score, *resampled = _resamples(chosen, ranking)[0]
-    # The new data has luck of its own, as much as the test had.
-    reach = _OVER_A_RIVAL * np.sqrt(2) * np.std(resampled, ddof=1)
-    low, high = np.clip([score - reach, score + reach], *ranking.bounds)
-    measured = Measured(ranking.metric, float(score), float(low), float(high))
+    measured = _measured(chosen, ranking)
     over_chance, over_rival = lead(chosen, None), lead(chosen, rival) if rival else None
     return Verdict(best, chosen, measured, over_chance, rival, over_rival, over_chance.clear)
+
+
+def _measured(place: RankedMethod, ranking: Ranking) -> Measured:
+    (score, *resampled), _, (items, *_) = _resamples(place, ranking)
+    variance, (worst, best) = np.var(resampled, ddof=1), ranking.bounds
+    if items and np.isfinite(best - worst):
+        # Resamples of a perfect score never vary, though new data will have its errors.
+        variance = max(variance, _UNSEEN_ERRORS * ((best - worst) / items) ** 2)
+    # The new data has luck of its own, as much as the test had.
+    reach = _OVER_A_RIVAL * np.sqrt(2 * variance)
+    low, high = np.clip([score - reach, score + reach], worst, best)
+    return Measured(ranking.metric, float(score), float(low), float(high))
 
 
 def _lead(ours: np.ndarray, theirs: np.ndarray, ranking: Ranking, is_chance: bool) -> Lead:
@@ -101,13 +110,17 @@ def _table_of(place: RankedMethod, ranking: Ranking) -> str | None:
 
 
 def _resamples(place: RankedMethod, ranking: Ranking) -> np.ndarray:
-    """Its score and chance's: on the test nodes, and then on each resample of them."""
-    columns, table = ["value", "chance"], _table_of(place, ranking)
-    if not (rows := read_csv(ranking.directory / table, columns, columns) if table else []):
+    """Its score and chance's: on the test nodes, and then on each resample of them.
+
+    A third row has the number of items that the score rests on, or 0 if the table does not say.
+    """
+    columns, table = ["value", "chance", "items"], _table_of(place, ranking)
+    rows = read_csv(ranking.directory / table, columns, columns, ["items"]) if table else []
+    if not rows:
         raise InputError(
             f"{ranking.directory} has lost the test's resamples: run eval again, into a new folder"
         )
-    return np.array([[float(row[name]) for row in rows] for name in columns])
+    return np.array([[float(row[name] or 0) for row in rows] for name in columns])
 
 
 _COLUMNS = ["rank", "method", "role", "task", "metric", "validation", "test", "recommended"]

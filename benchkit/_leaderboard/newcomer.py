@@ -44,9 +44,9 @@ def _cost_lines(board: Board, ours: Standing) -> Iterator[str]:
     timed = {s.method: value for s in baselines if (value := getattr(s, measure))}
     if timed and (own := getattr(ours, measure)):
         dearest = max(timed, key=timed.__getitem__)
-        caveat = "" if measure == "cost" else ", in seconds, of which theirs are another machine's"
+        caveat = "" if measure == "cost" else " That compares seconds from different machines."
         ratio = float(f"{own / timed[dearest]:.2g}")
-        yield f"Its fits cost {ratio:,g} times those of the dearest baseline, {dearest}{caveat}."
+        yield f"Its fits cost {ratio:,g} times those of the dearest baseline, {dearest}.{caveat}"
 
 
 def _head_to_head(board: Board, method: str) -> ScoreTable:

@@ -14,15 +14,24 @@ Measure = Callable[[np.ndarray], float]
 
 
 def with_resamples(
-    score: benchkit.Score, items: int, measure: Measure, chance: Measure
+    score: benchkit.Score,
+    items: int,
+    measure: Measure,
+    chance: Measure,
+    *,
+    rarest: int | None = None,
 ) -> benchkit.Score:
-    """Adds the table `bootstrap`. Its first row is of the items as they are."""
+    """Adds the table `bootstrap`. Its first row is of the items as they are.
+
+    `rarest` is the size of the smallest class, for a metric that rests on that class alone.
+    """
     rng, counts, rows = np.random.default_rng(0), np.ones(items), []
     for _ in range(1 + _RESAMPLES):
         rows.append((measure(counts), chance(counts)))
         counts = np.bincount(rng.integers(items, size=items), minlength=items).astype(float)
     values, by_chance = zip(*rows, strict=True)
-    return replace(score, artefacts={"bootstrap": {"value": values, "chance": by_chance}})
+    table = {"value": values, "chance": by_chance, "items": [rarest or items] * len(rows)}
+    return replace(score, artefacts={"bootstrap": table})
 
 
 def mean_of(values: np.ndarray, sizes: np.ndarray | None = None) -> Measure:

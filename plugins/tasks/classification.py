@@ -307,7 +307,9 @@ class Classification(NoisyTask):
                 truth = labels[fits.test]
                 measure = measure_of(self.bootstrap, truth, x[fits.test], common)
                 chance = chance_of(self.bootstrap, truth, len(sizes), common)
-                score = with_resamples(score, len(truth), measure, chance)
+                is_area = self.bootstrap in ("auc", "ap")
+                rarest = np.unique_counts(truth).counts.min() if is_area else None
+                score = with_resamples(score, len(truth), measure, chance, rarest=rarest)
             scores.append(score)
         return scores
 

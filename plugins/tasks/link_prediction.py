@@ -126,7 +126,7 @@ class LinkPrediction(NoisyTask, LinkTask):
         is_edge = problem.held_out.test.is_edge
         own = scores[: len(is_edge)]
         measures = (area_of(self.bootstrap, is_edge, each) for each in (own, np.zeros(len(own))))
-        return [with_resamples(score, len(own), *measures)]
+        return [with_resamples(score, len(own), *measures, rarest=int(is_edge.sum()))]
 
     def references(self) -> Mapping[str, benchkit.Method]:
         rows = [CommonNeighbours(), DegreeProduct()]

@@ -1,17 +1,21 @@
 """What `eval` recommends, and what `predict` and `embed --from` then do."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from scipy.stats import binom
 
+from benchkit import Score
 from benchkit._advisor.eval_suite import suite_text
 from benchkit._advisor.ranking import RankedMethod, Ranking, lineup
 from benchkit._advisor.recommendation import verdict_on
 from benchkit._advisor.source import open_graph
 from benchkit._plugins.registry import Registry
+from benchkit_plugins.tasks._bootstrap import mean_of, with_resamples
 
 from ..helpers import command, load
 
@@ -143,6 +147,27 @@ def test_validation_chooses_and_the_test_can_only_withhold(scores, recommended):
         places.append(RankedMethod(name, [row], name, {}, {"bootstrap": "ap"}))
     verdict = verdict_on(Ranking(Path(), "", "", "", 1, places, [], {}, {}, is_of_eval=True))
     assert (verdict.recommended and verdict.recommended.title) == recommended
+
+
+@pytest.mark.parametrize("items", [30, 300])
+@pytest.mark.parametrize("expected_errors", [0.5, 1, 2, 4, 8])
+def test_the_range_holds_for_a_nearly_perfect_score(items, expected_errors):
+    """Exactly, over the numbers of errors in the test and in as much new data."""
+    Path("artefacts").mkdir()
+    path, covered = "artefacts/hops-seed0-bootstrap.csv", 0
+    errors = np.arange(25)
+    chances, scores = binom.pmf(errors, items, expected_errors / items), 1 - errors / items
+    for wrong in errors:
+        measures = mean_of(np.arange(items) >= wrong), lambda _: 0.1
+        tested = with_resamples(Score({}, {}), items, *measures)
+        pd.DataFrame(tested.artefacts["bootstrap"]).to_csv(path, index=False)
+        row = {"role": "control", "artefacts": path, "validation": 1}
+        places = [RankedMethod("hops", [row], "hops", {}, {"bootstrap": "accuracy"})]
+        ranking = Ranking(Path(), "", "", "", 1, places, [], {}, {}, is_of_eval=True)
+        measured = verdict_on(replace(ranking, bounds=(0, 1))).measured
+        is_within = (measured.low <= scores) & (scores <= measured.high)
+        covered += chances[wrong] * chances[is_within].sum()
+    assert covered > 0.92
 
 
 def test_what_is_too_costly_is_left_out_unless_it_is_named(monkeypatch, tmp_path):
