@@ -73,12 +73,12 @@ def gains_of(method, tricks, load, context):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_no_map_of_the_vectors_pays(name, plugin, load, context, note):
-    """One seed finds the likeliest maps, and the mean of three, as on a leaderboard, judges."""
+    """One seed finds the likeliest maps. It flatters those, so the mean of three others judges."""
     method = plugin("method", name, **METHODS[name])
     tricks = [*TRICKS, *LINK_TRICKS]
     first = gains_of(method, tricks, load, context)
     likeliest = sorted(tricks, key=lambda trick: -max(own[trick] for own in first.values()))[:3]
-    seeds = [first, *(gains_of(method, likeliest, load, replace(context, seed=s)) for s in (1, 2))]
+    seeds = [gains_of(method, likeliest, load, replace(context, seed=seed)) for seed in (1, 2, 3)]
     means = {
         f"{trick}, {scope}": fmean(gains[scope][trick] for gains in seeds)
         for trick in likeliest
