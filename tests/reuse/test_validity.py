@@ -127,7 +127,8 @@ def test_other_kernels_and_libraries_refit_but_void_nothing():
     assert "4 new from 2 fits" in summary()
 
 
-OF_AN_EARLIER_REVISION = {"graphsage"}  # as docs/leaderboard.md says
+# As docs/leaderboard.md says. `fair` has the rows of `standard`.
+OF_AN_EARLIER_REVISION = {("standard", "graphsage"), ("fair", "graphsage")}
 
 
 @pytest.mark.parametrize(
@@ -136,7 +137,7 @@ OF_AN_EARLIER_REVISION = {"graphsage"}  # as docs/leaderboard.md says
 def test_the_committed_rows_are_as_valid_as_they_say_on_any_machine(name):
     store, snapshot = Store(ROOT / "results" / name), Snapshot()
     before = {
-        place: record.stale or record["method"] in OF_AN_EARLIER_REVISION
+        place: record.stale or (name, record["method"]) in OF_AN_EARLIER_REVISION
         for place, record in store.records.items()
     }
     document, real = ROOT / f"suites/{name}.yaml", snapshot.fingerprint
