@@ -127,7 +127,10 @@ def _scaled_datasets(whole: Suite, terms: Leaderboard, quick: bool) -> list[str]
     cells = (c for c in board_in(baselines_of(whole), whole).cells if c.rows)
     datasets = [c.dataset for c in cells if not quick or c.dataset in terms.quick]
     if not datasets:
-        raise InputError(f"{whole.inherited[0]} has no valid rows to rank against: run that suite")
+        raise InputError(
+            f"{whole.inherited[0]} has no valid rows to rank against, or too few to set a scale: "
+            "run that suite"
+        )
     return datasets
 
 

@@ -101,6 +101,11 @@ def test_a_graph_with_one_seed_waits_and_costs_the_others_none_of_theirs(ahead):
     assert "well clear of chance there: echo on flat." in text
 
 
+def test_rank_says_that_one_seed_is_too_few_for_a_scale():
+    command(f"run {write_base()} --jobs 1 --device cpu --seeds 1")
+    assert "too few to set a scale" in " ".join(command(RANK, 2).split())
+
+
 def test_a_cell_of_a_fixed_scale_counts_before_it_has_rows():
     run(write_base(scale={"echo": {"g": [0.11, 0.51], "h": [0.11, 0.51]}}), datasets=["g"])
     assert "Not ranked, for lack of a score" in Path("results/base/tables.md").read_text()
