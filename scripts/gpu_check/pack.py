@@ -18,6 +18,7 @@ EXPECTED = {
     *["torch", "torch-geometric"],
 }
 """These are too large to bring, and such machines have them."""
+_UNUSED = {"faiss-cpu"}  # by any stage. It would bring a NumPy, which hides the machine's own
 _FOR_THE_TESTS = ["hypothesis", "pytest", "pytest-benchmark>=5.1", "pytest-xdist"]
 _DATA = ("planetoid/ind.cora.", "coauthor/coauthor_phy.")
 _PACKAGES = {"benchkit": "benchkit", "benchkit_plugins": "plugins", "benchkit_suites": "suites"}
@@ -26,8 +27,11 @@ _NEWEST_GLIBC = 28
 
 def requirements() -> list[str]:
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    lacking = [need for need in needs if re.split(r"[^\w-]", need)[0].lower() not in EXPECTED]
-    return lacking + _FOR_THE_TESTS
+    return [need for need in needs if _name(need) not in EXPECTED | _UNUSED] + _FOR_THE_TESTS
+
+
+def _name(requirement: str) -> str:
+    return re.split(r"[^\w-]", requirement)[0].lower()
 
 
 def gather(python: str, machine: str) -> int:

@@ -4,9 +4,12 @@ import sys
 import tarfile
 import time
 import zipfile
+from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from ..helpers import edit_rows
 from ..report.folders import run, told
@@ -72,6 +75,18 @@ def test_the_pack_has_what_the_project_needs_but_for_the_large_libraries():
     names = " ".join(pack.requirements())
     assert all(name in names for name in ("pydantic", "typer", "chardet", "pooch", "pytest"))
     assert not any(name in names for name in ("torch", "numba", "pyarrow"))
+
+
+def test_nothing_in_the_pack_brings_a_library_that_would_hide_the_machines_own():
+    waiting, brought = list(map(Requirement, pack.requirements())), set()
+    while waiting:
+        need = waiting.pop()
+        name = canonicalize_name(need.name)
+        if name not in brought and (not need.marker or need.marker.evaluate({"extra": ""})):
+            brought.add(name)
+            waiting += map(Requirement, requires(name) or [])
+    assert "pydantic-core" in brought
+    assert not brought & pack.EXPECTED
 
 
 @pytest.mark.runs
