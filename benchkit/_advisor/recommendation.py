@@ -1,7 +1,7 @@
 """The row that validation chooses, what the test shows of it, and what `eval` says."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,15 @@ class Verdict:
         return self.chosen if self.beats_chance else None
 
 
+class _Resamples(NamedTuple):
+    """A row's score and chance's: on the test items, and then on each resample of them."""
+
+    scores: np.ndarray
+    chance: np.ndarray
+    items: int
+    """How many the score rests on, or 0 if the table does not say."""
+
+
 def verdict_on(ranking: Ranking) -> Verdict | None:
     """None for the results of any other suite than `eval`'s. The test chooses nothing."""
     places = [place for place in ranking.places if not place.is_chance]
@@ -67,22 +76,21 @@ def verdict_on(ranking: Ranking) -> Verdict | None:
         is_ahead = ranking.sign * chosen.mean("value") > max(chance, default=-np.inf)
         return Verdict(best, chosen, measured, None, rival, None, is_ahead)
 
-    def lead(place: RankedMethod, other: RankedMethod | None) -> Lead:
-        ours, chance, _ = _resamples(place, ranking)
-        theirs = _resamples(other, ranking)[0] if other else chance
-        return _lead(ours, theirs, ranking, is_chance=not other)
-
-    measured = _measured(chosen, ranking)
-    over_chance, over_rival = lead(chosen, None), lead(chosen, rival) if rival else None
+    ours = _resamples(chosen, ranking)
+    over_chance, over_rival = _lead(ours.scores, ours.chance, ranking, is_chance=True), None
+    if rival:
+        theirs = _resamples(rival, ranking)
+        over_rival = _lead(ours.scores, theirs.scores, ranking, is_chance=False)
+    measured = _measured(ours, ranking)
     return Verdict(best, chosen, measured, over_chance, rival, over_rival, over_chance.clear)
 
 
-def _measured(place: RankedMethod, ranking: Ranking) -> Measured:
-    (score, *resampled), _, (items, *_) = _resamples(place, ranking)
+def _measured(test: _Resamples, ranking: Ranking) -> Measured:
+    score, *resampled = test.scores
     variance, (worst, best) = np.var(resampled, ddof=1), ranking.bounds
-    if items and np.isfinite(best - worst):
+    if test.items and np.isfinite(best - worst):
         # Resamples of a perfect score never vary, though new data will have its errors.
-        variance = max(variance, _UNSEEN_ERRORS * ((best - worst) / items) ** 2)
+        variance = max(variance, _UNSEEN_ERRORS * ((best - worst) / test.items) ** 2)
     # The new data has luck of its own, as much as the test had.
     reach = _OVER_A_RIVAL * np.sqrt(2 * variance)
     low, high = np.clip([score - reach, score + reach], worst, best)
@@ -109,18 +117,15 @@ def _table_of(place: RankedMethod, ranking: Ranking) -> str | None:
     return artefacts_of(place.rows[0], ranking.directory).get("bootstrap")
 
 
-def _resamples(place: RankedMethod, ranking: Ranking) -> np.ndarray:
-    """Its score and chance's: on the test nodes, and then on each resample of them.
-
-    A third row has the number of items that the score rests on, or 0 if the table does not say.
-    """
+def _resamples(place: RankedMethod, ranking: Ranking) -> _Resamples:
     columns, table = ["value", "chance", "items"], _table_of(place, ranking)
     rows = read_csv(ranking.directory / table, columns, columns, ["items"]) if table else []
     if not rows:
         raise InputError(
             f"{ranking.directory} has lost the test's resamples: run eval again, into a new folder"
         )
-    return np.array([[float(row[name] or 0) for row in rows] for name in columns])
+    scores, chance = (np.array([float(row[name]) for row in rows]) for name in ("value", "chance"))
+    return _Resamples(scores, chance, int(float(rows[0]["items"] or 0)))
 
 
 _COLUMNS = ["rank", "method", "role", "task", "metric", "validation", "test", "recommended"]
