@@ -167,7 +167,7 @@ def rank(directory: Path, dataset: str | None = None, among: Container[str] = ()
     graph, run = _entry(origins, "dataset", first), origins.runs[first["run"]]
     is_whole = {row["cell"] for row in rows} == set(shown)
     found = Ranking(directory, *task_facts, places, absent, graph, run, SUITE.is_ours(directory))
-    return replace(found, is_whole=is_whole, bounds=task.bounds.get(task.primary, found.bounds))
+    return replace(found, is_whole=is_whole, bounds=task.bounds_of(task.primary))
 
 
 def _place(title: str, seeds: Sequence[Row], store: Store, origins: Origins) -> RankedMethod:

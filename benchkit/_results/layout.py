@@ -1,5 +1,6 @@
 """What a suite's report shows, as plain data: a folder can be reported without its plugins."""
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ from .._suite.model import (
 )
 from .._util.names import grouped
 from ..method import Method
+
+_LARGEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,11 @@ class Scoring:
     selected_by: str = ""
     """The title of the task on which its methods' settings are searched, if that is another."""
 
+    def bounds_of(self, metric: str) -> tuple[float, float]:
+        """Infinite at an open end, where `bounds` has the largest number that JSON can hold."""
+        low, high = self.bounds.get(metric, (-_LARGEST, _LARGEST))
+        return (-math.inf if low == -_LARGEST else low), (math.inf if high == _LARGEST else high)
+
     @property
     def datasets(self) -> list[str]:
         return list(dict.fromkeys(place.dataset.title for place in self.places))
@@ -149,7 +157,7 @@ def layout_of(suite: Suite) -> Layout:
 
 def _finite(low: float, high: float) -> tuple[float, float]:
     """JSON has no infinity."""
-    return max(float(low), -sys.float_info.max), min(float(high), sys.float_info.max)
+    return max(float(low), -_LARGEST), min(float(high), _LARGEST)
 
 
 def _section(experiment: Experiment) -> Section:

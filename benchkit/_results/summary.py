@@ -23,7 +23,6 @@ SUMMARY_COLUMNS = [
     "terms",
 ]
 SHORTFALL = 0.02
-_UNBOUNDED = -math.inf, math.inf
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Summary:
     rows: Sequence[Row]
     published: Published | None
     budget: str
-    bounds: tuple[float, float] = _UNBOUNDED
+    bounds: tuple[float, float] = -math.inf, math.inf
     last_checkpoint: int | None = None
     breach: str = ""
     """How its method broke the leaderboard's terms, here or in another cell."""
@@ -165,7 +164,7 @@ def summarise(rows: Iterable[Row], layout: Layout) -> Summaries:
         summary = Summary(seeds, None, "")
         if cell in places:
             place, scoring = places[cell]
-            bounds = scoring.bounds.get(metric, _UNBOUNDED)
+            bounds = scoring.bounds_of(metric)
             figure = place.published.get(metric)
             breach = breaches.get(place.method.title, "")
             summary = Summary(seeds, figure, place.budget, bounds, place.last_checkpoint, breach)

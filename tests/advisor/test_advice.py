@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from benchkit import Score
 from benchkit._advisor.eval_suite import suite_text
-from benchkit._advisor.ranking import RankedMethod, Ranking, lineup
+from benchkit._advisor.ranking import RankedMethod, Ranking, lineup, rank
 from benchkit._advisor.recommendation import verdict_on
 from benchkit._advisor.source import open_graph
 from benchkit._plugins.registry import Registry
@@ -102,6 +102,15 @@ def test_numbers_with_a_heavy_tail(people):
         truth = visits[found.id.str[1:].astype(int)].to_numpy()
         assert len(found) == N / 4 and found.prediction.corr(pd.Series(truth), "spearman") > 0.8
         assert found.prediction.median() == pytest.approx(np.exp(3), rel=0.5)
+
+
+@pytest.mark.parametrize("metric", ["mae", "r2"])
+def test_a_metric_without_a_worst_score_gets_a_range_near_its_score(people, metric):
+    heights = people.team + np.random.default_rng(0).normal(0, 0.3, N)
+    people[["id"]].assign(height=heights).to_csv("t.csv", index=False)
+    command(f"eval g.csv --labels t.csv --value-column height --metric {metric} {QUICK}")
+    measured = verdict_on(rank(Path("r"))).measured
+    assert measured.score - 0.2 < measured.low < measured.high < measured.score + 0.2
 
 
 def test_users_get_new_items_of_their_taste():
