@@ -33,7 +33,7 @@ UNSUPERVISED = {
     "polygcl": _SHORT | {"epochs": 80, "patience": 80},
     "gmi": _SHORT | {"epochs": 80},
     "grace": _SHORT,
-    "graphmae": _SHORT,
+    "graphmae": _SHORT | {"feature_norm": "none"},  # with l1, one seed in five falls short
     "graphsage": _SHORT | {"batch": 64},
     "hierarchical-dmc": _SHORT | {"levels": [2], "lr": 0.05},
     "mincut-pool": _SHORT | {"clusters": 4},

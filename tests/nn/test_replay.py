@@ -82,7 +82,7 @@ def test_a_replay_trains_as_the_step_does(name, patience):
         network, context = network_of(name, "cuda")
         network = network if marked else replace(network, loss=network.loss.loss)
         output, _ = trained(network, context, 12, 0.005, patience, weight_decay=1e-3)
-        return [entry["loss"] for entry in context._log], output.vectors
+        return context._curves["loss"], output.vectors
 
     for ours, reference in zip(fit(marked=True), fit(marked=False), strict=True):
         assert_close(ours, reference, 2e-3)

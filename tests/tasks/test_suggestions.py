@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from benchkit import Context, Data, Graph, Output
-from benchkit_plugins.tasks import _local, _nearest, _neighbourhoods, _suggestions
+from benchkit_plugins.tasks import _local, _neighbourhoods, _suggestions
 from benchkit_plugins.tasks._heuristics import neighbours
 
 from ..helpers import load, random_graph, task, two_mode
@@ -118,9 +118,9 @@ def test_pushes_get_past_the_neighbours_in_a_dense_graph():
 def test_the_recall_that_is_said_is_that_of_the_index(communities, monkeypatch):
     exact, _ = suggested(communities, VECTORS)
     as_if_large(monkeypatch)
-    monkeypatch.setattr(_nearest, "_IN_A_LIST", 20)
+    monkeypatch.setattr("benchkit_plugins.tasks._nearest._IN_A_LIST", 20)
     assert recall(suggested(communities, VECTORS)[0], exact) > 0.99
-    monkeypatch.setattr(_nearest, "_SEARCHED", 1)
+    monkeypatch.setattr("benchkit_plugins.tasks._nearest._SEARCHED", 1)
     found, said = suggested(communities, VECTORS)
     assert said == pytest.approx(recall(found, exact), abs=0.1)
     assert said < 0.8
