@@ -113,6 +113,7 @@ def device(request, monkeypatch):
         request.getfixturevalue(request.param)
     if request.param == "threads":
         torch.set_num_threads(2)
+    monkeypatch.setattr("benchkit_plugins.tasks._probe._LEAST_FOR_A_GPU", 0)
     if request.param == "cuda kernels":
         monkeypatch.setenv("BENCHKIT_KERNELS", "gpu")
     return "cuda" if request.param.startswith("cuda") else "cpu"

@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_leaves
 from benchkit import Context, Embedding, nn
 from benchkit.nn import _sparse
 from benchkit.nn._descent import Descent
+from benchkit_plugins.tasks import _probe
 
 from ..helpers import assert_close, easy_sbm, embed, load, mean_score, method, random_graph, task
 from .small import METHODS, labels_of, small
@@ -125,10 +126,14 @@ def test_skipgram_launches_a_tenth_of_what_the_last_release_did(made_up_reads):
 @pytest.mark.parametrize(
     "chosen", [task("classification"), task("link-prediction", scorer="hadamard")]
 )
-def test_probes_stay_on_the_device(chosen, made_up_reads):
+@pytest.mark.parametrize("is_large", [True, False])
+def test_only_a_large_probe_goes_to_the_device(chosen, is_large, made_up_reads, monkeypatch):
+    if is_large:
+        monkeypatch.setattr(_probe, "_LEAST_FOR_A_GPU", 0)
     data = easy_sbm()
-    with OneDevice():
+    with OneDevice() as gpu:
         assert 0 < mean_score(chosen, data, Embedding(data.graph.features), device="meta") < 1
+    assert bool(gpu.launches) == is_large
 
 
 @pytest.mark.gpu
