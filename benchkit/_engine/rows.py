@@ -132,7 +132,8 @@ def _fit_columns(selection: Selection) -> Row:
         row["fit_seconds"] = _rounded(notes.seconds, 6)
         tried = selection.finalists or selection.trials
         row["search_seconds"] = _rounded(_spent(tried, "seconds"), 6)
-        row["search_cost"] = _rounded(_spent(tried, "cost"), 4)
+        on_gpu = any(each.notes and each.notes.peak_gpu_mb for _, each in tried)
+        row["search_cost"] = "" if on_gpu else _rounded(_spent(tried, "cost"), 4)  # a CPU's unit
         row["log"] = _json(notes.log) if notes.log else ""
         row["warnings"] = " ".join("; ".join(notes.warnings).split())[:2000]
     return row

@@ -64,6 +64,8 @@ class Standing:
     """These two are of all the fits of one seed, those of the search too."""
     breach: str
     """How it broke the terms, if it did."""
+    on_gpu: bool
+    """Whether some of those seconds are a GPU's."""
 
     @property
     def score(self) -> float:
@@ -195,10 +197,15 @@ class Board:
             each = [row.cost(column) for row in fitted.values()]
             return None if None in each else sum(filter(None, each))
 
-        costs, breach = map(total, ("search_seconds", "search_cost")), self.breaches.get(method, "")
-        estimate = Estimate(by_seed, without_graph)
         return Standing(
-            method, self.roles[method], estimate, by_cell, next(costs), next(costs), breach
+            method,
+            self.roles[method],
+            Estimate(by_seed, without_graph),
+            by_cell,
+            total("search_seconds"),
+            total("search_cost"),
+            self.breaches.get(method, ""),
+            any(row.is_timed_on_a_gpu for row in fitted.values()),
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from .._report import terminal
 from .._report.tables import Field, ScoreTable, listed_briefly, title_with_role
@@ -41,12 +42,16 @@ def _cost_lines(board: Board, ours: Standing) -> Iterator[str]:
     """Whatever its parameters are called, a far longer training shows here."""
     baselines = [s for s in board.standings if s.competes and s.method in board.terms.baselines]
     measure = "cost" if all(s.cost for s in (ours, *baselines)) else "seconds"
-    timed = {s.method: value for s in baselines if (value := getattr(s, measure))}
-    if timed and (own := getattr(ours, measure)):
-        dearest = max(timed, key=timed.__getitem__)
-        caveat = "" if measure == "cost" else " That compares seconds from different machines."
-        ratio = float(f"{own / timed[dearest]:.2g}")
-        yield f"Its fits cost {ratio:,g} times those of the dearest baseline, {dearest}.{caveat}"
+    spent = attrgetter(measure)
+    dearest = max(filter(spent, baselines), key=spent, default=None)
+    if dearest and spent(ours):
+        ratio = float(f"{spent(ours) / spent(dearest):.2g}")
+        line = f"Its fits cost {ratio:,g} times those of the dearest baseline, {dearest.method}."
+        if ours.on_gpu != dearest.on_gpu:
+            line += f" But only {(ours if ours.on_gpu else dearest).method} ran on a GPU."
+        elif measure == "seconds":
+            line += " That compares seconds from different machines."
+        yield line
 
 
 def _head_to_head(board: Board, method: str) -> ScoreTable:

@@ -172,6 +172,8 @@ def _notes(board: Board, seeds: int) -> list[str]:
     ]
     if any(standing.cost for standing in board.standings):
         notes.append("Cost: that time, in units of a fixed job that was timed on the same machine.")
+    if on_gpu := [standing.method for standing in board.standings if standing.on_gpu]:
+        notes.append(f"Timed on a GPU, and so without a cost: {', '.join(on_gpu)}.")
     for method, breach in board.breaches.items():
         notes.append(f"[terms] {method} has no place: {breach}.")
     if board.terms.scale is None:

@@ -97,6 +97,10 @@ class Summary:
         return Summary(rows, None, self.budget, (0, math.inf), breach=self.breach)
 
     @property
+    def is_timed_on_a_gpu(self) -> bool:
+        return any(row["peak_gpu_mb"] for row in self._on_one_kind_of_device)
+
+    @property
     def _on_one_kind_of_device(self) -> Sequence[Row]:
         """The seeds that ran on a CPU, if any did."""
         return [row for row in self.rows if not row["peak_gpu_mb"]] or self.rows

@@ -8,6 +8,7 @@ from scipy import stats
 
 from benchkit._leaderboard.board import Board, ScaledCell
 from benchkit._leaderboard.certainty import Estimate
+from benchkit._leaderboard.newcomer import _cost_lines
 from benchkit._leaderboard.tables import BoardReport
 from benchkit._leaderboard.verification import _is_a_shift
 from benchkit._results.summary import Summary
@@ -91,3 +92,25 @@ def test_a_task_that_borrows_its_search_counts_that_searchs_seconds_once():
     whole = replace(board(a=[[[1]]]), cells=[links, clusters])
     seconds = [whole.narrowed(tasks, None).standings[0].seconds for tasks in (None, ["clusters"])]
     assert seconds == [104, 104]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "ending"),
+    [
+        ("", "", "2 times those of the dearest baseline, a."),
+        ("", "9", "40 times those of the dearest baseline, a. But only a ran on a GPU."),
+        ("9", "", "baseline, a. But only mine ran on a GPU."),
+        ("9", "9", "baseline, a. That compares seconds from different machines."),
+    ],
+)
+def test_a_gpus_seconds_are_not_taken_for_a_cpus(ours, theirs, ending):
+    def summary(seconds, cost, megabytes):
+        row = {"status": "ok", "seed": 0, "value": 1, "peak_gpu_mb": megabytes}
+        spent = {"search_seconds": seconds, "search_cost": "" if megabytes else cost}
+        return Summary([row | spent], None, "")
+
+    rows = {"mine": summary(80, 6, ours), "a": summary(2, 3, theirs)}
+    cells, roles = [ScaledCell("t", "g", "max", rows, 0, 1)], dict.fromkeys(rows, "method")
+    whole = replace(board(a=[[[1]]]), cells=cells, roles=roles)
+    (line,) = _cost_lines(whole, whole.standings[0])
+    assert line.endswith(ending)

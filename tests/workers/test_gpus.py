@@ -208,6 +208,7 @@ def test_a_run_records_the_memory_of_the_fits_own_tensors():
     assert (holder.peak_memory_mb < 100).all(), "CUDA's start is not the fit's"
     assert all(0 < size < 5 for size in dgi.peak_gpu_mb)
     assert idler.peak_gpu_mb.isna().all()
+    assert dgi.search_cost.isna().all() and (idler.search_cost > 0).all()
     assert not any(json.loads(log)["started"] for log in idler.log)
 
 
