@@ -15,7 +15,7 @@ _TOLERANCE = 1e-4  # of the mean loss's gradient
 _MOST_STEPS = 1000
 _ADAM_RATE = 0.01
 _VALUES_AT_ONCE, _MOST_MADE_DENSE = 2**22, 2**20
-_LEAST_FOR_A_GPU = 2**22
+_LEAST_FOR_A_GPU = 2**19  # on an H200, one core was faster at half of this, and slower at twice
 _CERTAIN = 1e4  # the logit, up or down, of a class that all or none of the examples have
 
 
@@ -33,7 +33,7 @@ def class_scores(
     `flags` has a column per class: one softmax if they are `exclusive`, else one-against-rest.
     With `adam_steps`, the weights are wherever so many steps leave them, and `c` plays no part.
     """
-    device = _device_for(len(trains[0]) * vectors.shape[1], device)
+    device = _device_for(sum(map(len, trains)) * vectors.shape[1], device)
     x = None if sp.issparse(vectors) else torch.tensor(vectors, dtype=torch.float32, device=device)
     for weights, bias in _batches(vectors, x, flags, trains, c, exclusive, device, adam_steps):
         if x is None:
@@ -53,7 +53,7 @@ def class_weights(
     adam_steps: int | None = None,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The W and b with which `class_scores` are vectors @ W + b."""
-    device = _device_for(len(trains[0]) * vectors.shape[1], device)
+    device = _device_for(sum(map(len, trains)) * vectors.shape[1], device)
     x = None if sp.issparse(vectors) else torch.tensor(vectors, dtype=torch.float32, device=device)
     for batch in _batches(vectors, x, flags, trains, c, exclusive, device, adam_steps):
         for weights, bias in zip(*(each.split(flags.shape[1]) for each in batch), strict=True):
@@ -61,7 +61,7 @@ def class_weights(
 
 
 def _device_for(values: int, device: str) -> str:
-    """A small probe would spend its time launching kernels, and waiting for the other jobs'."""
+    """A small probe would spend its time launching kernels."""
     return device if values >= _LEAST_FOR_A_GPU else "cpu"
 
 
