@@ -82,7 +82,9 @@ def test_a_replay_trains_as_the_step_does(name, patience):
         network, context = network_of(name, "cuda")
         network = network if marked else replace(network, loss=network.loss.loss)
         output, _ = trained(network, context, 12, 0.005, patience, weight_decay=1e-3)
-        return context._curves["loss"], output.vectors
+        # CCA-SSG's loss ignores the columns' means, so Adam moves its last bias by rounding alone.
+        free = output.vectors.mean(axis=0) if name == "cca-ssg" else 0
+        return context._curves["loss"], output.vectors - free
 
     for ours, reference in zip(fit(marked=True), fit(marked=False), strict=True):
         assert_close(ours, reference, 2e-3)
