@@ -87,7 +87,7 @@ def verdict_on(ranking: Ranking) -> Verdict | None:
 
 def _measured(test: _Resamples, ranking: Ranking) -> Measured:
     score, *resampled = test.scores
-    variance, (worst, best) = np.var(resampled, ddof=1), ranking.bounds
+    variance, (worst, best) = float(np.var(resampled, ddof=1)), ranking.bounds
     if test.items and np.isfinite(best - worst):
         # Resamples of a perfect score never vary, though new data will have its errors.
         variance = max(variance, _UNSEEN_ERRORS * ((best - worst) / test.items) ** 2)
