@@ -24,6 +24,7 @@ PAGES = [
 BLOCK = re.compile(r"(<!-- (\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _GRAPHS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed", "wiki": "Wiki"}
 _NAMES = _GRAPHS | {
+    "actor": "Actor",
     "airports": "Airports",
     "amazon-computers": "Amazon Computers",
     "amazon-photo": "Amazon Photo",
