@@ -124,8 +124,8 @@ def _resamples(place: RankedMethod, ranking: Ranking) -> _Resamples:
         raise InputError(
             f"{ranking.directory} has lost the test's resamples: run eval again, into a new folder"
         )
-    scores, chance = (np.array([float(row[name]) for row in rows]) for name in ("value", "chance"))
-    return _Resamples(scores, chance, int(float(rows[0]["items"] or 0)))
+    scores, chance, items = np.array([[float(row[name] or 0) for row in rows] for name in columns])
+    return _Resamples(scores, chance, int(items[0]))
 
 
 _COLUMNS = ["rank", "method", "role", "task", "metric", "validation", "test", "recommended"]
