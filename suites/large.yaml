@@ -4,6 +4,7 @@ seeds: 3
 leaderboard:
   version: large 1
   chance: random
+  weights: span
   kinds:
     with features: [wordnet, coauthor-physics]
     featureless: [dblp, ogbl-ddi]

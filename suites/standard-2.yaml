@@ -5,6 +5,7 @@ seeds: 3
 leaderboard:
   version: 2
   chance: random
+  weights: span
   kinds:
     homophilous: [cora, citeseer, pubmed, amazon-photo, facebook]
     heterophilous: [actor, squirrel-filtered, chameleon-filtered, minesweeper]

@@ -6,6 +6,7 @@ seeds: 3
 leaderboard:
   version: wide 1
   chance: random
+  weights: span
   kinds:
     homophilous: [cora, citeseer, pubmed]
     heterophilous: [actor, squirrel-filtered]

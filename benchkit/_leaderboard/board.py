@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 from .._results.layout import Layout, Scoring, layout_of
@@ -37,6 +37,8 @@ class ScaledCell:
     hundred: float
     search: tuple[str, Mapping[str, Summary]] | None = None
     """The task on which its rows' settings were searched, if another, and the rows there."""
+    weight: float = 1
+    """Among the cells of its task."""
 
     def points(self, method: str) -> dict[int, float]:
         """By seed."""
@@ -59,6 +61,7 @@ class Standing:
     estimate: Estimate
     """Of the mean over the tasks of the mean over their datasets."""
     by_cell: Mapping[CellName, float]
+    by_task: Mapping[str, float]
     seconds: float | None
     cost: float | None
     """These two are of all the fits of one seed, those of the search too."""
@@ -70,10 +73,6 @@ class Standing:
     @property
     def score(self) -> float:
         return self.estimate.value
-
-    @property
-    def by_task(self) -> dict[str, float]:
-        return _by_task(self.by_cell)
 
     @property
     def competes(self) -> bool:
@@ -162,7 +161,7 @@ class Board:
             others = [other.method for other in competing if other is not s]
             ahead = sum((other, s.method) in leads for other in others)
             tied = [m for m in others if not leads & {(m, s.method), (s.method, m)}]
-            mean_rank = _overall({cell: ranks[index] for cell, ranks in ranks_in.items()})
+            mean_rank = self._overall({cell: ranks[index] for cell, ranks in ranks_in.items()})
             rank = 1 + sum(other.score > s.score for other in competing)
             places[s.method] = Place(rank, tied, 1 + ahead, 1 + ahead + len(tied), mean_rank)
         return places
@@ -182,9 +181,9 @@ class Board:
             return None
         points = {(cell.task, cell.dataset): cell.points(method) for cell in self.cells}
         by_cell = {cell: fmean(own[seed] for seed in counted) for cell, own in points.items()}
-        by_seed = {s: _overall({cell: own[s] for cell, own in points.items()}) for s in counted}
+        by_seed = {s: self._overall({c: own[s] for c, own in points.items()}) for s in counted}
         without_graph = {
-            graph: _overall({cell: x for cell, x in by_cell.items() if cell[1] != graph})
+            graph: self._overall({cell: x for cell, x in by_cell.items() if cell[1] != graph})
             for graph in (self.datasets if len(self.datasets) > 1 else ())
         }
 
@@ -202,20 +201,22 @@ class Board:
             self.roles[method],
             Estimate(by_seed, without_graph),
             by_cell,
+            self._by_task(by_cell),
             total("search_seconds"),
             total("search_cost"),
             self.breaches.get(method, ""),
             any(row.is_timed_on_a_gpu for row in fitted.values()),
         )
 
+    def _by_task(self, values: Mapping[CellName, float]) -> dict[str, float]:
+        given = (cell for cell in self.cells if (cell.task, cell.dataset) in values)
+        return {
+            task: fmean([values[task, c.dataset] for c in cells], [c.weight for c in cells])
+            for task, cells in grouped(given, lambda cell: cell.task).items()
+        }
 
-def _by_task(values: Mapping[CellName, float]) -> dict[str, float]:
-    tasks = grouped(values, lambda cell: cell[0])
-    return {task: fmean(values[cell] for cell in cells) for task, cells in tasks.items()}
-
-
-def _overall(values: Mapping[CellName, float]) -> float:
-    return fmean(_by_task(values).values())
+    def _overall(self, values: Mapping[CellName, float]) -> float:
+        return fmean(self._by_task(values).values())
 
 
 def board_of(layout: Layout, summaries: Summaries) -> Board | None:
@@ -250,7 +251,22 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
             cells.append(ScaledCell(task, dataset, better, rows, *ends, search))
         elif rows:
             left_out.append((task, dataset))
+    if terms.weights == "span":
+        cells = _weighted_by_span(cells, terms)
     return Board(terms, cells, left_out, too_few_seeds, roles, breaches)
+
+
+def _weighted_by_span(cells: Sequence[ScaledCell], terms: Leaderboard) -> list[ScaledCell]:
+    """So that a point of the metric is nowhere worth more than in its task's median cell."""
+
+    def weight(cell: ScaledCell) -> float:
+        # A fixed scale also has the cells that a run on fewer graphs lacks.
+        own = [(other.zero, other.hundred) for other in cells if other.task == cell.task]
+        ends = terms.scale[cell.task].values() if terms.scale else own
+        usual = median(abs(hundred - zero) for zero, hundred in ends)
+        return min(1, abs(cell.hundred - cell.zero) / usual)
+
+    return [replace(cell, weight=weight(cell)) for cell in cells]
 
 
 def _columns(

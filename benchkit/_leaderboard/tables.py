@@ -170,6 +170,11 @@ def _notes(board: Board, seeds: int) -> list[str]:
         f"the range beside a rank, allow for the choice of graphs and for {seeds} "
         f"seed{'' if seeds == 1 else 's'}. Seconds: all the fits of one seed, with the search."
     ]
+    if light := [f"{c.task} on {c.dataset} {c.weight:.2f}" for c in board.cells if c.weight < 1]:
+        notes.append(
+            "A cell weighs less than 1 if its span, from chance to the best, is under the median "
+            f"of its task: {', '.join(light)}."
+        )
     if any(standing.cost for standing in board.standings):
         notes.append("Cost: that time, in units of a fixed job that was timed on the same machine.")
     if on_gpu := [standing.method for standing in board.standings if standing.on_gpu]:
@@ -219,6 +224,4 @@ def _ranking_rows(board: Board) -> Iterator[Row]:
 
 def _scale_rows(board: Board) -> Iterator[Row]:
     for c in board.cells:
-        yield dict(
-            zip(SCALE_COLUMNS, map(str, (c.task, c.dataset, c.zero, c.hundred)), strict=True)
-        )
+        yield {name: str(getattr(c, name)) for name in SCALE_COLUMNS}

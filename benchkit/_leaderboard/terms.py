@@ -7,10 +7,10 @@ from pydantic import PositiveInt
 
 from .._suite.display import any_named, named
 from .._suite.document import Node
-from .._suite.model import Cell, Leaderboard, budget_of
+from .._suite.model import Cell, Leaderboard, Weights, budget_of
 
 _KEYS = ["version", "chance", "kinds", "quick", "scale", "dim", "trials", "select"]
-_KEYS += ["epochs", "checkpoints"]
+_KEYS += ["epochs", "checkpoints", "weights"]
 _USUAL_CHECKPOINTS = 4  # allowed where no baseline has any
 
 
@@ -42,6 +42,7 @@ def read_leaderboard(node: Node, cells: Sequence[Cell]) -> Leaderboard:
         given["epochs"].typed(PositiveInt, "epochs") if "epochs" in given else None,
         checkpoints,
         max(trials, *(budget[0] for budget in budgets)),
+        given["weights"].typed(Weights, "weights") if "weights" in given else "equal",
     )
 
 

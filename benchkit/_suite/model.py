@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from .._contract import Plugin, parameters
 from .._plugins.files import beside, file_of, note_offer
@@ -234,6 +234,9 @@ class Experiment:
         return min(self.seeds, cell.most_seeds or self.seeds)
 
 
+Weights = Literal["equal", "span"]
+
+
 @dataclass(frozen=True)
 class Leaderboard:
     """How a suite's cells add up to one score, and the terms on which a newcomer joins."""
@@ -256,6 +259,8 @@ class Leaderboard:
     """The most that a trial may have."""
     most_trials: int | None = None
     """`trials`, or the most that a baseline has. The layouts of release 0.2 lack these two."""
+    weights: Weights = "equal"
+    """Of a task's cells. By `span`, one counts less if chance and the best lie close in it."""
 
 
 @dataclass(frozen=True)

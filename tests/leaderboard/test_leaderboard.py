@@ -117,6 +117,41 @@ def test_a_fixed_scale_is_used_as_it_is():
     assert "provisional" not in Path("results/base/tables.md").read_text()
 
 
+def weighted_base(**terms):
+    """`idle` wins a cell of span 0.15, and `good` those of 0.8 and 0.6."""
+
+    def at(mean):
+        return {"scores": [mean - 0.001, mean, mean + 0.001]}
+
+    suite = yaml.safe_load(write_base(**terms).read_text())
+    suite["experiments"][0]["methods"] = [
+        told("chance", **at(0.1)),
+        told("good", **at(0.9), per_dataset={"h": at(0.7), "flat": at(0.1)}),
+        told("idle", **at(0.7), per_dataset={"h": at(0.55), "flat": at(0.25)}),
+    ]
+    return saved("base.yaml", yaml.safe_dump(suite))
+
+
+@pytest.mark.parametrize(
+    "fixed", [{}, {"scale": {"echo": {"g": [0.1, 0.9], "h": [0.1, 0.7], "flat": [0.1, 0.25]}}}]
+)
+def test_by_span_a_narrow_cell_does_not_decide_the_first_place(fixed):
+    run(weighted_base(**fixed))
+    assert scores("results/base")[:2] == [("1", "idle", 83.3), ("2", "good", 66.7)]
+    run(weighted_base(weights="span", **fixed))
+    assert scores("results/base") == [("1", "good", 88.9), ("2", "idle", 77.8), ("3", "chance", 0)]
+    mean_rank = float(table("results/base/ranking.csv")[0]["mean_rank"])
+    assert mean_rank == pytest.approx((1 + 1 + 2.5 / 4) / 2.25)
+    assert "median of its task: echo on flat 0.25." in Path("results/base/tables.md").read_text()
+
+
+def test_a_preview_has_the_weights_of_the_whole():
+    scale = {"echo": {"g": [0.1, 0.9], "h": [0.1, 0.7], "flat": [0.1, 0.25]}}
+    run(weighted_base(weights="span", scale=scale, quick=["g", "flat"]))
+    command(f"{RANK} --quick")
+    assert ("good", 80) in [row[1:] for row in scores("results/rank-mine-quick")]
+
+
 def test_a_graph_added_to_a_fixed_scale_moves_no_score_and_is_not_called_hopeless():
     run(write_base(scale={"echo": {"g": [0.11, 0.91], "h": [0.11, 0.91]}}), datasets=["g", "h"])
     added = {"name": "e", "datasets": [graph("new", size=13)]}
