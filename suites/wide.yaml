@@ -14,6 +14,7 @@ leaderboard:
   dim: 512
   trials: 2
   checkpoints: 4
+  own_search: false  # a newcomer has its author's settings too
   select: &norms {feature_norm: [l1, none]}
 experiments:
   - name: classes and clusters

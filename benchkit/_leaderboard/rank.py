@@ -98,7 +98,7 @@ def _only(suite: Suite, label: str) -> Suite:
 
 def _axes(method: type[Plugin], settings: Mapping[str, Any], terms: Leaderboard) -> dict[str, Any]:
     shared = {name: axis for name, axis in terms.select.items() if name in parameter_types(method)}
-    axes = shared | _declared(method)
+    axes = shared | _declared(method, terms)
     if late := _late_checkpoints(method, terms):
         early = [epochs for epochs in axes[CHECKPOINTS] if epochs not in [*late, terms.epochs]]
         axes[CHECKPOINTS] = [*early, terms.epochs]
@@ -109,15 +109,15 @@ def _axes(method: type[Plugin], settings: Mapping[str, Any], terms: Leaderboard)
 
 def _late_checkpoints(method: type[Plugin], terms: Leaderboard) -> list[int]:
     """Those of its own search that lie past the baselines' last."""
-    axis = _declared(method).get(CHECKPOINTS)
+    axis = _declared(method, terms).get(CHECKPOINTS)
     if terms.epochs is None or not isinstance(axis, list | tuple):
         return []
     return [epochs for epochs in axis if isinstance(epochs, int) and epochs > terms.epochs]
 
 
-def _declared(method: type[Plugin]) -> dict[str, Any]:
+def _declared(method: type[Plugin], terms: Leaderboard) -> dict[str, Any]:
     search = getattr(method, "search", None)
-    return dict(search) if isinstance(search, Mapping) else {}
+    return dict(search) if terms.own_search and isinstance(search, Mapping) else {}
 
 
 def _scaled_datasets(whole: Suite, terms: Leaderboard, quick: bool) -> list[str]:
@@ -140,7 +140,9 @@ def _remarks(method: type[Plugin], label: str, whole: Suite, terms: Leaderboard)
     yield f"{label} gets {place.budget} a seed; a baseline gets {terms.trials} at most."
     for _, reason in of_budget(place, terms):
         yield f"warning: {label} will get no place: its `search` has {reason}"
-    if not _declared(method):
+    if not terms.own_search:
+        yield "This leaderboard takes its defaults, and not its `search`. Change them with --set."
+    elif not _declared(method, terms):
         yield (
             f"warning: {method.name} declares no `search`, so its own settings are not tuned, "
             "as the baselines' are"

@@ -53,7 +53,10 @@ class BoardReport:
     def points(self) -> list[tuple[Any, ...]]:
         """For the chart of scores and times."""
         standings = (s for s in self.board.standings if s.seconds and not s.breach)
-        return [(s.method, s.role, s.seconds, s.score, s.estimate.interval) for s in standings]
+        return [
+            (s.method + " (GPU)" * s.on_gpu, s.role, s.seconds, s.score, s.estimate.interval)
+            for s in standings
+        ]
 
     @property
     def rows(self) -> dict[str, list[Row]]:

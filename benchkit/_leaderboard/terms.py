@@ -10,7 +10,7 @@ from .._suite.document import Node
 from .._suite.model import Cell, Leaderboard, Weights, budget_of
 
 _KEYS = ["version", "chance", "kinds", "quick", "scale", "dim", "trials", "select"]
-_KEYS += ["epochs", "checkpoints", "weights"]
+_KEYS += ["epochs", "checkpoints", "weights", "own_search"]
 _USUAL_CHECKPOINTS = 4  # allowed where no baseline has any
 
 
@@ -43,6 +43,7 @@ def read_leaderboard(node: Node, cells: Sequence[Cell]) -> Leaderboard:
         checkpoints,
         max(trials, *(budget[0] for budget in budgets)),
         given["weights"].typed(Weights, "weights") if "weights" in given else "equal",
+        given["own_search"].typed(bool, "own_search") if "own_search" in given else True,
     )
 
 

@@ -261,6 +261,8 @@ class Leaderboard:
     """`trials`, or the most that a baseline has. The layouts of release 0.2 lack these two."""
     weights: Weights = "equal"
     """Of a task's cells. By `span`, one counts less if chance and the best lie close in it."""
+    own_search: bool = True
+    """Whether a newcomer's trials are drawn from its `search`, or keep its defaults."""
 
 
 @dataclass(frozen=True)

@@ -114,3 +114,5 @@ def test_a_gpus_seconds_are_not_taken_for_a_cpus(ours, theirs, ending):
     whole = replace(board(a=[[[1]]]), cells=cells, roles=roles)
     (line,) = _cost_lines(whole, whole.standings[0])
     assert line.endswith(ending)
+    on_chart = {name for name, *_ in BoardReport(whole).points}
+    assert on_chart == {"mine (GPU)" if ours else "mine", "a (GPU)" if theirs else "a"}

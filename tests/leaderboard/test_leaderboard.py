@@ -263,6 +263,17 @@ def test_rank_says_where_the_terms_are_not_equal_and_fails_without_a_place(base)
         assert words in said
 
 
+@pytest.mark.parametrize(("option", "score"), [("", 0.1), ("--set score=0.5", 0.5)])
+def test_a_leaderboard_may_take_a_newcomers_defaults_in_place_of_its_search(option, score):
+    run(write_base(own_search=False, select={"dim": [1, 2]}), datasets=["g"])
+    said = remarks(f"{RANK} --quick {option}")
+    assert "gets 2 trials a seed" in said
+    assert "takes its defaults" in said
+    rows = benchkit.load_results("results/rank-mine-quick").frame()
+    ours = rows.query("method == 'mine' and metric == 'score'")
+    assert sorted(ours.value) == pytest.approx([score, score + 0.01, score + 0.02])
+
+
 def test_rank_warns_of_longer_training_than_the_baselines():
     run(write_base(epochs=300))
     saved("mine.py", MINE.replace("dim: int = 2", "dim: int = 2\n    epochs: int = 300"))
