@@ -10,12 +10,25 @@ leaderboard:
   kinds:
     homophilous: [cora, citeseer, pubmed]
     heterophilous: [actor, squirrel-filtered]
-  quick: [cora, squirrel-filtered]
+  quick: [citeseer, squirrel-filtered]
   dim: 512
   trials: 2
   checkpoints: 4
   own_search: false  # a newcomer has its author's settings too
   select: &norms {feature_norm: [l1, none]}
+  scale:  # the scores that count as 0 and 100
+    classification:
+      cora: [0.169000, 0.837667]
+      citeseer: [0.173667, 0.722333]
+      pubmed: [0.329000, 0.835000]
+      actor: [0.232127, 0.369364]
+      squirrel-filtered: [0.291202, 0.431812]
+    clustering:
+      cora: [0.004714, 0.593688]
+      citeseer: [0.002622, 0.451728]
+      pubmed: [0.000099, 0.355944]
+      actor: [0.000835, 0.080629]
+      squirrel-filtered: [0.002953, 0.108866]
 experiments:
   - name: classes and clusters
     description: >

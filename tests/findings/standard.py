@@ -1,6 +1,9 @@
 """The tables of the leaderboard's page."""
 
 import json
+from dataclasses import replace
+
+from scipy.stats import spearmanr
 
 import benchkit
 from benchkit._report.markdown import table
@@ -34,6 +37,48 @@ def places(report, count):
 
 def who_leads(report):
     return "\n".join(f"- {line}" for line in report.leaderboard.table.opening)
+
+
+def _scores(board):
+    return {s.method: s.score for s in board.standings if s.competes}
+
+
+def _without(board, cell):
+    return replace(board, cells=[other for other in board.cells if other is not cell])
+
+
+def weightings(reports):
+    """What the weights change. A cell's sway is the most that it moves a gap in the upper half."""
+    rows = []
+    for name, report in reports.items():
+        weighted = report.leaderboard.board
+        equal = replace(weighted, cells=[replace(cell, weight=1) for cell in weighted.cells])
+        for weights, board in {"Equal": equal, "By span": weighted}.items():
+            scores, sway = _scores(board), 0
+            upper = list(scores)[: len(scores) // 2]
+            for cell in board.cells:
+                without = _scores(_without(board, cell))
+                moves = [without[method] - scores[method] for method in upper]
+                sway = max(sway, max(moves) - min(moves))
+            first = f"{upper[0]}, {scores[upper[0]]:.1f}"
+            ours = f"{scores['blend']:.1f} (number {board.places['blend'].rank})"
+            rows.append([f"`{name}`", weights, first, ours, f"{sway:.1f}"])
+    return table(["Suite", "Weights", "First", "`blend`", "Most for one cell"], rows, "lllrr")
+
+
+def previews(reports, names):
+    """How well the baselines' scores with `--quick` agree with their whole scores."""
+    rows = []
+    for name, report in reports.items():
+        board = report.leaderboard.board
+        whole, quick = _scores(board), _scores(board.narrowed(None, board.terms.quick))
+        orders = [list(whole), list(whole)[: len(whole) // 2]]
+        agreement = [spearmanr([[whole[m], quick[m]] for m in own]).statistic for own in orders]
+        moved = max(abs(list(quick).index(method) - at) for at, method in enumerate(whole))
+        graphs = ", ".join(names[graph] for graph in board.terms.quick)
+        rows.append([f"`{name}`", graphs, *(f"{x:.2f}" for x in agreement), str(moved)])
+    header = ["Suite", "Graphs", "All baselines", "The upper half", "Most places moved"]
+    return table(header, rows, "llrrr")
 
 
 def gains(folder, names):

@@ -11,7 +11,7 @@ from benchkit._report.markdown import table
 from benchkit._results.statistics import interval
 from benchkit._results.store import Store
 
-from .standard import gains, places, who_leads
+from .standard import gains, places, previews, weightings, who_leads
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -30,6 +30,8 @@ _NAMES = _GRAPHS | {
     "amazon-photo": "Amazon Photo",
     "coauthor-cs": "Coauthor CS",
     "coauthor-physics": "Coauthor Physics",
+    "ppi": "PPI",
+    "squirrel-filtered": "Squirrel-filtered",
 }
 
 
@@ -43,6 +45,8 @@ def renewed(page):
             "seeds": _seeds,
             "places": lambda suite, count: places(_report(suite), int(count)),
             "leads": lambda suite: who_leads(_report(suite)),
+            "weights": lambda *suites: weightings({name: _report(name) for name in suites}),
+            "previews": lambda *suites: previews({name: _report(name) for name in suites}, _NAMES),
             "gains": lambda suite: gains(ROOT / "results" / suite, _NAMES),
         }[found[2]]
         return f"{found[1]}{make(*found[3].split(' | '))}\n{found[4]}"

@@ -82,11 +82,14 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["standard", "small", "robustness"])
-def test_the_shipped_rows_are_the_committed_ones_and_small(name):
+@pytest.mark.parametrize("name", ["standard", "wide", "small", "robustness"])
+def test_the_shipped_rows_are_the_committed_ones(name):
     archive = ROOT / f"suites/{name}.results.zip"
-    assert archive.stat().st_size < 3e6
     assert stored_rows(archive).rows() == Store(ROOT / "results" / name).rows(), "run scripts/ship"
+
+
+def test_the_shipped_rows_are_small():
+    assert sum(path.stat().st_size for path in ROOT.glob("suites/*.results.zip")) < 5e6
 
 
 def test_the_repository_is_light_enough_to_send_to_another_machine():
@@ -97,14 +100,15 @@ def test_the_repository_is_light_enough_to_send_to_another_machine():
     assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
-def test_the_standard_scale_is_that_of_the_baselines_rows_at_every_seed():
-    suite = load_suite(ROOT / "suites/standard.yaml", Registry())
-    board = board_in(Store(ROOT / "results/standard"), suite)
+@pytest.mark.parametrize(("name", "seeds"), [("standard", 5), ("wide", 3)])
+def test_a_scale_is_that_of_the_baselines_rows_at_every_seed(name, seeds):
+    suite = load_suite(ROOT / f"suites/{name}.yaml", Registry())
+    board = board_in(Store(ROOT / "results" / name), suite)
     assert suite.leaderboard.scale and board.cells and not board.unranked()
     ranked = board.places
     for cell in board.cells:
         scores = {method: cell.rows[method].values for method in ranked}
-        assert {len(values) for values in scores.values()} == {5}
+        assert {len(values) for values in scores.values()} == {seeds}
         means = {method: fmean(values) for method, values in scores.items()}
         # Not the best mean: a row submitted since may pass 100.
         top = min(means.values(), key=lambda mean: abs(mean - cell.hundred))
