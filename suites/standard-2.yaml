@@ -3,19 +3,54 @@
 name: standard-2
 seeds: 3
 leaderboard:
-  version: 2
+  version: 2, provisional
   chance: random
   weights: span
   kinds:
     homophilous: [cora, citeseer, pubmed, amazon-photo, facebook]
     heterophilous: [actor, squirrel-filtered, chameleon-filtered, minesweeper]
     featureless: [ppi, airports, wiki]
-  quick: [cora, squirrel-filtered, airports]
+  quick: [cora, citeseer, squirrel-filtered, airports]
   dim: 64
   trials: 4
   epochs: 300
   checkpoints: 4
   select: &norms {feature_norm: [l1, none]}
+  scale:  # the scores that count as 0 and 100, from the first two seeds
+    link-ranking:
+      cora: [0.008908, 0.238587]
+      citeseer: [0.002091, 0.273312]
+      pubmed: [0.001748, 0.113510]
+      amazon-photo: [0.005604, 0.204256]
+      facebook: [0.002193, 0.268288]
+      actor: [0.007931, 0.056096]
+      squirrel-filtered: [0.026344, 0.660648]
+      chameleon-filtered: [0.029796, 0.644795]
+      minesweeper: [0.001212, 0.712684]
+      ppi: [0.010856, 0.102616]
+      airports: [0.029238, 0.352314]
+    clustering:
+      cora: [0.004976, 0.579011]
+      citeseer: [0.002911, 0.449839]
+      pubmed: [0.000131, 0.352522]
+      amazon-photo: [0.002362, 0.722960]
+      facebook: [0.000184, 0.366802]
+      squirrel-filtered: [0.003144, 0.110104]
+      chameleon-filtered: [0.007177, 0.184826]
+      minesweeper: [0.000039, 0.115251]
+      airports: [0.003284, 0.298544]
+    classification:
+      cora: [0.240295, 0.828026]
+      citeseer: [0.186179, 0.728581]
+      pubmed: [0.389422, 0.855311]
+      amazon-photo: [0.220479, 0.938214]
+      facebook: [0.285067, 0.904505]
+      actor: [0.237072, 0.353717]
+      squirrel-filtered: [0.304095, 0.429955]
+      airports: [0.245752, 0.603548]
+      minesweeper: [0.498311, 0.903076]
+      ppi: [0.067481, 0.178682]
+      wiki: [0.395334, 0.520572]
 experiments:
   - name: links and clusters
     description: >

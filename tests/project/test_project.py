@@ -82,7 +82,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["standard", "wide", "small", "robustness"])
+@pytest.mark.parametrize("name", ["standard", "standard-2", "wide", "small", "robustness"])
 def test_the_shipped_rows_are_the_committed_ones(name):
     archive = ROOT / f"suites/{name}.results.zip"
     assert stored_rows(archive).rows() == Store(ROOT / "results" / name).rows(), "run scripts/ship"
@@ -100,16 +100,14 @@ def test_the_repository_is_light_enough_to_send_to_another_machine():
     assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
-@pytest.mark.parametrize(("name", "seeds"), [("standard", 5), ("wide", 3)])
-def test_a_scale_is_that_of_the_baselines_rows_at_every_seed(name, seeds):
+@pytest.mark.parametrize(("name", "seeds"), [("standard", 5), ("standard-2", 2), ("wide", 3)])
+def test_a_scale_is_that_of_the_baselines_rows(name, seeds):
     suite = load_suite(ROOT / f"suites/{name}.yaml", Registry())
     board = board_in(Store(ROOT / "results" / name), suite)
     assert suite.leaderboard.scale and board.cells and not board.unranked()
     ranked = board.places
     for cell in board.cells:
-        scores = {method: cell.rows[method].values for method in ranked}
-        assert {len(values) for values in scores.values()} == {seeds}
-        means = {method: fmean(values) for method, values in scores.items()}
+        means = {m: fmean(cell.rows[m].by_seed[seed] for seed in range(seeds)) for m in ranked}
         # Not the best mean: a row submitted since may pass 100.
         top = min(means.values(), key=lambda mean: abs(mean - cell.hundred))
         assert (means["random"], top) == pytest.approx((cell.zero, cell.hundred), abs=1e-6), (
