@@ -83,12 +83,13 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("name", ["standard", "standard-2", "wide", "small", "robustness"])
-def test_the_shipped_rows_are_the_committed_ones(name):
+def test_the_shipped_rows_are_the_committed_ones_and_small(name):
     archive = ROOT / f"suites/{name}.results.zip"
+    assert archive.stat().st_size < 3e6
     assert stored_rows(archive).rows() == Store(ROOT / "results" / name).rows(), "run scripts/ship"
 
 
-def test_the_shipped_rows_are_small():
+def test_all_the_shipped_rows_together_are_small():
     assert sum(path.stat().st_size for path in ROOT.glob("suites/*.results.zip")) < 5e6
 
 
@@ -107,7 +108,9 @@ def test_a_scale_is_that_of_the_baselines_rows(name, seeds):
     assert suite.leaderboard.scale and board.cells and not board.unranked()
     ranked = board.places
     for cell in board.cells:
-        means = {m: fmean(cell.rows[m].by_seed[seed] for seed in range(seeds)) for m in ranked}
+        scores = {method: cell.rows[method].values for method in ranked}
+        assert {len(values) for values in scores.values()} == {seeds}
+        means = {method: fmean(values) for method, values in scores.items()}
         # Not the best mean: a row submitted since may pass 100.
         top = min(means.values(), key=lambda mean: abs(mean - cell.hundred))
         assert (means["random"], top) == pytest.approx((cell.zero, cell.hundred), abs=1e-6), (
