@@ -62,8 +62,8 @@ def weightings(reports):
                 sway = max(sway, max(moves) - min(moves))
             first = f"{upper[0]}, {scores[upper[0]]:.1f}"
             ours = f"{scores['blend']:.1f} (number {board.places['blend'].rank})"
-            rows.append([f"`{name}`", weights, first, ours, f"{sway:.1f}"])
-    return table(["Suite", "Weights", "First", "`blend`", "Most for one cell"], rows, "lllrr")
+            rows.append([name, weights, first, ours, f"{sway:.1f}"])
+    return table(["Suite", "Weights", "First", "blend", "Most for one cell"], rows, "lllrr")
 
 
 def previews(reports, names):
@@ -76,7 +76,7 @@ def previews(reports, names):
         agreement = [spearmanr([[whole[m], quick[m]] for m in own]).statistic for own in orders]
         moved = max(abs(list(quick).index(method) - at) for at, method in enumerate(whole))
         graphs = ", ".join(names[graph] for graph in board.terms.quick)
-        rows.append([f"`{name}`", graphs, *(f"{x:.2f}" for x in agreement), str(moved)])
+        rows.append([name, graphs, *(f"{x:.2f}" for x in agreement), str(moved)])
     header = ["Suite", "Graphs", "All baselines", "The upper half", "Most places moved"]
     return table(header, rows, "llrrr")
 

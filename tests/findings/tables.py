@@ -28,10 +28,8 @@ _NAMES = _GRAPHS | {
     "airports": "Airports",
     "amazon-computers": "Amazon Computers",
     "amazon-photo": "Amazon Photo",
-    "chameleon-filtered": "Chameleon-filtered",
     "coauthor-cs": "Coauthor CS",
     "coauthor-physics": "Coauthor Physics",
-    "ppi": "PPI",
     "squirrel-filtered": "Squirrel-filtered",
 }
 
