@@ -225,7 +225,7 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
     scorings = [scoring for section in layout.experiments for scoring in section.scorings]
     roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
     cells, left_out, too_few_seeds, breaches = [], [], [], dict[str, str]()
-    columns = list(_columns(layout, summaries))
+    columns = list(_columns(layout, terms, summaries))
     rows_of = {(scoring.task.title, dataset): rows for scoring, dataset, rows in columns}
     for scoring, dataset, rows in columns:
         task, better = scoring.task.title, scoring.metrics[scoring.primary]
@@ -270,10 +270,14 @@ def _weighted_by_span(cells: Sequence[ScaledCell], terms: Leaderboard) -> list[S
 
 
 def _columns(
-    layout: Layout, summaries: Summaries
+    layout: Layout, terms: Leaderboard, summaries: Summaries
 ) -> Iterator[tuple[Scoring, str, dict[str, Summary]]]:
-    for scoring in (scoring for section in layout.experiments for scoring in section.scorings):
+    """Each task on each dataset once: the leaderboard's own, or else the first."""
+    counted = {(t, d): name for t, own in terms.experiments.items() for d, name in own.items()}
+    for name, scoring in ((e.name, s) for e in layout.experiments for s in e.scorings):
         for dataset, places in grouped(scoring.places, lambda place: place.dataset.title).items():
+            if counted.setdefault((scoring.task.title, dataset), name) != name:
+                continue
             found = {p.method.title: summaries.get((p.id, scoring.primary)) for p in places}
             rows = {name: s for name, s in found.items() if s and s.values and not s.stale}
             yield scoring, dataset, rows

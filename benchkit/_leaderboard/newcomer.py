@@ -7,6 +7,7 @@ from operator import attrgetter
 from .._report import terminal
 from .._report.tables import Field, ScoreTable, listed_briefly, title_with_role
 from .board import Board, HeadToHead, Standing
+from .tables import preview_text
 
 
 def print_standing(board: Board, method: str) -> None:
@@ -26,9 +27,10 @@ def _place_text(board: Board, method: str) -> str:
         return f"{method} has no place: it has no score in {', '.join(lacking) or 'one seed'}."
     place, ours = board.places[method], next(s for s in board.standings if s.method == method)
     ends = " [{:z.1f}, {:z.1f}]".format(*ours.estimate.interval) if ours.estimate.interval else ""
-    count = len(board.places)
+    count, seeds = len(board.places), len(ours.estimate.by_seed)
     lines = [
-        f"{method} is number {place.rank} of {count}, with a score of {ours.score:z.1f}{ends}."
+        f"Version {board.terms.version}{preview_text(board)}. Seeds that count: {seeds}.",
+        f"{method} is number {place.rank} of {count}, with a score of {ours.score:z.1f}{ends}.",
     ]
     if place.tied:
         lines.append(

@@ -38,7 +38,7 @@ class BoardReport:
         whole, *parts = self.views
         halves = (view for view in parts if ALL in (view.task, view.kind))
         leads = [line for view in (whole, *halves) for line in view.table.opening]
-        title = whole.table.title + _preview_text(self.board)
+        title = whole.table.title + preview_text(self.board)
         return replace(whole.table, title=title, opening=[*_newcomers_places(self.board), *leads])
 
     @cached_property
@@ -141,7 +141,7 @@ def _table_of(board: Board, subject: str) -> ScoreTable:
     return ScoreTable(title, True, header, rows, notes, [], list(orders.values()), opening)
 
 
-def _preview_text(board: Board) -> str:
+def preview_text(board: Board) -> str:
     """For the title, if some of the leaderboard's graphs are missing."""
     scaled = {dataset for own in (board.terms.scale or {}).values() for dataset in own}
     count = len(board.datasets)

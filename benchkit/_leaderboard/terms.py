@@ -16,7 +16,9 @@ _USUAL_CHECKPOINTS = 4  # allowed where no baseline has any
 
 def read_leaderboard(node: Node, cells: Sequence[Cell]) -> Leaderboard:
     given = node.mapping(_KEYS, "leaderboard", ["version", "chance"])
-    _check_cells(node, cells, chance := named(cells, "method", given["chance"]))
+    chance, experiments = named(cells, "method", given["chance"]), _experiments_of(node, cells)
+    if lacking := _places(cells) - _places(chance):
+        node.fail("the row of chance is missing from {} on {}".format(*min(lacking)))
 
     def datasets(names: Node) -> list[str]:
         return list(dict.fromkeys(c.dataset.title for c in any_named(cells, "dataset", names)))
@@ -44,17 +46,21 @@ def read_leaderboard(node: Node, cells: Sequence[Cell]) -> Leaderboard:
         max(trials, *(budget[0] for budget in budgets)),
         given["weights"].typed(Weights, "weights") if "weights" in given else "equal",
         given["own_search"].typed(bool, "own_search") if "own_search" in given else True,
+        experiments,
     )
 
 
-def _check_cells(node: Node, cells: Sequence[Cell], chance: Sequence[Cell]) -> None:
-    experiments: dict[tuple[str, str], str] = {}
+def _experiments_of(node: Node, cells: Sequence[Cell]) -> dict[str, dict[str, str]]:
+    experiments: dict[str, dict[str, str]] = {}
     for cell in cells:
-        place = cell.task.title, cell.dataset.title
-        if experiments.setdefault(place, cell.experiment) != cell.experiment:
-            node.fail("two experiments have {} on {}: give one task a label".format(*place))
-    if lacking := experiments.keys() - {(c.task.title, c.dataset.title) for c in chance}:
-        node.fail("the row of chance is missing from {} on {}".format(*min(lacking)))
+        task, dataset = cell.task.title, cell.dataset.title
+        if experiments.setdefault(task, {}).setdefault(dataset, cell.experiment) != cell.experiment:
+            node.fail(f"two experiments have {task} on {dataset}: give one task a label")
+    return experiments
+
+
+def _places(cells: Sequence[Cell]) -> set[tuple[str, str]]:
+    return {(cell.task.title, cell.dataset.title) for cell in cells}
 
 
 def _read_scale(node: Node, cells: Sequence[Cell]) -> dict[str, dict[str, tuple[float, float]]]:

@@ -18,6 +18,7 @@ from .._reuse.keys import Keys
 from .._reuse.validity import Validity
 from .._suite.model import criterion_of
 from .._util.csvfile import read_csv
+from .._util.errors import InputError
 from .board import board_in
 from .newcomer import print_standing
 from .rank import Entrant, baselines_of
@@ -32,6 +33,12 @@ _Finding = tuple[str, bool]
 def verify(entrant: Entrant, submitted: Path, options: Options) -> bool:
     """Print what was checked and, if all agrees, its standing. Return whether it has a place."""
     theirs, ours = Store.existing(submitted), baselines_of(entrant.whole)
+    sent, terms = theirs.layout.leaderboard, entrant.whole.leaderboard
+    if sent and terms and sent.version != terms.version:
+        raise InputError(
+            f"{submitted} was ranked on version {sent.version} of the leaderboard, "
+            f"and this is version {terms.version}: rank the method again"
+        )
     findings = [*_of_the_table(theirs), *_of_the_baselines(theirs, ours)]
     findings += _Refitting(entrant, options).findings(theirs)
     for line, is_amiss in findings:

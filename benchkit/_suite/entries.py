@@ -10,11 +10,11 @@ from typing import Any, cast
 
 from pydantic import PositiveInt
 
-from .._contract import Plugin, parameter_types
+from .._contract import Plugin, defaults_of, parameter_types
 from .._plugins.files import beside, file_of
 from .._plugins.registry import KINDS, Registry, check_contract, check_metrics
 from .._util.errors import describe
-from .._util.names import fold
+from .._util.names import fold, grouped
 from ..io._external import External
 from ..task import Task
 from . import search
@@ -115,14 +115,25 @@ def read_specs(
     specs = [_read_spec(item, kind, registry, datasets) for item in node.items(f"{kind}s")]
     if kind == "dataset":
         specs = _without_repeats_of_a_base(specs)
-    namesakes: dict[str, list[Spec]] = {}
-    for spec in specs:
-        namesakes.setdefault(spec.label, []).append(spec)
-    for group in namesakes.values():
-        uses = Counter(repr(item) for spec in group for item in spec.values.items())
-        for spec in group:
-            spec.distinction = dict(i for i in spec.values.items() if uses[repr(i)] < len(group))
+    for namesakes in grouped(specs, lambda spec: spec.label).values():
+        inherited: list[Spec] = []
+        for own in grouped(namesakes, lambda spec: spec.node.path).values():
+            _tell_apart(own, inherited)
+            inherited += own
     return specs
+
+
+def _tell_apart(own: Sequence[Spec], inherited: Sequence[Spec]) -> None:
+    """An extended suite's items keep their titles, by which its rows and its scale know them."""
+    group = [*inherited, *own]
+    uses = Counter(repr(item) for spec in group for item in spec.values.items())
+    theirs = {name for spec in inherited for name in spec.values}
+    for spec in own:
+        distinct = dict(item for item in spec.values.items() if uses[repr(item)] < len(group))
+        unset = theirs - (spec.values | spec.sweep | spec.select).keys()
+        spec.distinction = distinct or {
+            name: value for name, value in defaults_of(spec.cls).items() if name in unset
+        }
 
 
 def _without_repeats_of_a_base(datasets: Sequence[Spec]) -> list[Spec]:

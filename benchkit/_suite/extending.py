@@ -11,6 +11,7 @@ Parts = dict[str, Node]
 """An experiment's values, by key."""
 
 _ADDED = ("datasets", "methods", "tasks", "embeddings", "published", "plots", "claims")
+_REPLACED = ("description", "seeds", "most_seeds")
 _MOST_LEVELS = 8
 
 
@@ -60,11 +61,12 @@ def added_to(base: Parts, more: Mapping[str, Node]) -> Parts:
     for key, node in more.items():
         if key in _ADDED:
             parts[key] = _Joined(node.path, node.yaml, base[key]) if key in base else node
-        elif key == "description":
+        elif key in _REPLACED:
             parts[key] = node
         elif key != "name":
             node.fail(
                 f"this experiment is the extended suite's, whose {key} it keeps: "
-                f"it may add {', '.join(_ADDED)}, or have a name of its own"
+                f"it may add {', '.join(_ADDED)}; set {', '.join(_REPLACED)}; "
+                "or have a name of its own"
             )
     return parts

@@ -1,7 +1,7 @@
 """A validated suite."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
@@ -263,6 +263,8 @@ class Leaderboard:
     """Of a task's cells. By `span`, one counts less if chance and the best lie close in it."""
     own_search: bool = True
     """Whether a newcomer's trials are drawn from its `search`, or keep its defaults."""
+    experiments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By task and dataset: the one whose scores count, should an extension repeat that pair."""
 
 
 @dataclass(frozen=True)

@@ -161,6 +161,39 @@ def test_a_graph_added_to_a_fixed_scale_moves_no_score_and_is_not_called_hopeles
     assert "Left out, since version 1 has no scale there: echo on new." in text
 
 
+def test_namesakes_in_an_extension_move_no_baseline():
+    scale = {"echo": {"g": [0.11, 0.91], "h": [0.11, 0.91]}}
+    suite = yaml.safe_load(write_base(scale=scale).read_text())
+    others = {"methods": [told("chance", 0.8), told("good", 0.2), told("idle", 0.5)]}
+    others["tasks"] = ["echo"]
+    suite["experiments"].insert(0, {"name": "first", "datasets": [graph("other")], **others})
+    run(saved("base.yaml", yaml.safe_dump(suite)))
+    added = [
+        {"name": "first", "datasets": [graph()]},
+        {"name": "last", "datasets": [graph()], **others},
+        {
+            "name": "e",
+            "datasets": [graph(size=13)],
+            "methods": [told("good", 0.2), {"name": "told", "label": "idle"}],
+            "tasks": [{"name": "clustering", "label": "echo", "repeats": 1}],
+        },
+    ]
+    results = run({"name": "more", "extends": "base.yaml", "experiments": added})
+    assert (results.reused, results.failed) == (36, 0)
+    expected = {"good": 100, "idle": 37.5, "chance": 0}
+    expected |= {"idle (scores=(0.5,))": 48.75, "good (scores=(0.2,))": 11.25}
+    found = {row["method"]: float(row["score"]) for row in table("results/more/ranking.csv")}
+    assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_an_extension_may_give_one_graph_more_seeds(base):
+    longer = {"name": "e", "seeds": 5, "most_seeds": {"h": 3, "flat": 3}}
+    results = run({"name": "more", "extends": "base.yaml", "experiments": [longer]})
+    assert (results.reused, results.fits) == (27, 3 * 2)
+    assert results.frame().groupby("dataset").seed.max().to_dict() == {"g": 4, "h": 2, "flat": 2}
+    assert {row["seeds"] for row in table("results/more/ranking.csv")} == {"3"}
+
+
 def test_an_extension_fits_only_what_it_adds_and_moves_no_other_score(base):
     suite = {"name": "more", "extends": "base.yaml", "methods": [told("new", 0.99)]}
     assert (run(suite).fits, run(suite).fits) == (9, 0)
@@ -191,7 +224,10 @@ def test_an_extension_adds_to_one_experiment_from_its_own_folder(base):
         ("extends: more.yaml", "more.yaml:1: more.yaml would extend itself"),
         ("extends: nowhere.yaml", "more.yaml:1: there is no file nowhere.yaml"),
         ("extends: {suite: base.yaml, results: none}", "more.yaml:1: none is no results folder"),
-        ("extends: base.yaml\nexperiments: [{name: e, seeds: 9}]", "more.yaml:2: .* whose seeds"),
+        (
+            "extends: base.yaml\nexperiments: [{name: e, split_seed: 9}]",
+            "more.yaml:2: .* whose split",
+        ),
         ("extends: base.yaml\nexperiments: [{name: f}]", "more.yaml:2: an experiment needs"),
         ("extends: base.yaml\nmethods: [nope]", "more.yaml:2: unknown method"),
         ("methods: [dgi]", "more.yaml:1: methods belong in an experiment"),
@@ -331,6 +367,15 @@ def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
     assert command(check).count("agrees") == 3
     replace_score("sent", "score", "0.61", "0.91")
     assert "differs: echo on g, seed 1: score 0.910, here 0.610\n" in command(check, 1)
+
+
+def test_a_row_of_another_version_is_refused_as_that_and_can_be_ranked_again(base):
+    command(f"{RANK} --quick --out sent")
+    write_base(version=2)
+    said = " ".join(command(f"{RANK} --quick --verify sent", 2).split())
+    assert "sent was ranked on version 1 of the leaderboard, and this is version 2" in said
+    assert "Version 2. Seeds that count: 3." in command(f"{RANK} --quick --out sent")
+    assert command(f"{RANK} --quick --verify sent").count("agrees") == 3
 
 
 def test_rows_of_another_device_are_checked_against_the_spread_of_seeds(base):
