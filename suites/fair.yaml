@@ -1,9 +1,13 @@
-# The two papers' claims on equal terms: asked of the rows of `standard`, and of Wiki.
+# The two papers' claims on equal terms: asked of `standard`, with more seeds on Cora and CiteSeer.
 # The claims are worded as in `paper` and `paper-full`, so that their verdicts can be compared.
 name: fair
 extends: standard
 experiments:
   - name: classification
+    seeds: 5
+    most_seeds: &three
+      {pubmed: 3, amazon-photo: 3, facebook: 3, actor: 3, squirrel-filtered: 3,
+       chameleon-filtered: 3, airports: 3}
     claims:
       - &dgi
         says: Deep MinCut classifies better than DGI, except on PubMed.
@@ -26,8 +30,6 @@ experiments:
       - {says: "GIC classifies better than no training, at equal width.", <<: *gic, beats: controls}
 
   - name: classification by micro-F1
-    description: The same, where a node has several labels. Wiki keeps all of its own.
-    datasets: [wiki]
     claims:
       - {<<: [&wiki {datasets: wiki, metric: micro_f1}, *dgi]}
       - {<<: [*wiki, *shallow]}
@@ -35,6 +37,8 @@ experiments:
       - {<<: [*wiki, *untrained]}
 
   - name: links and clusters
+    seeds: 5
+    most_seeds: {<<: *three, minesweeper: 3, ppi: 3, wiki: 3}
     claims:
       - {says: Deep MinCut clusters better than DGI., <<: *dmc, task: clustering, beats: dgi}
       - says: GIC predicts links better than DGI.

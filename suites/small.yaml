@@ -15,7 +15,7 @@ leaderboard:
   checkpoints: 4
   epochs: 300
   select: &norms {feature_norm: [l1, none]}
-  # One seed shows no noise, so this is from `standard`: the cells that are clear of chance there.
+  # One seed shows no noise, so this is version 1's scale, in the cells well clear of chance there.
   scale:
     link-ranking:
       cora: [0.003758, 0.218987]

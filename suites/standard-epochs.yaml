@@ -1,4 +1,4 @@
-# Are the 300 epochs of `standard` enough? One trial of each of its trained methods, run for longer.
+# Are the 300 epochs of `standard` enough? One trial each of most of its trained methods, for longer.
 name: standard-epochs
 seeds: 1
 experiments:

@@ -1,63 +1,71 @@
-# The standard benchmark: every unsupervised method on nine graphs and three tasks, on equal terms.
+# The standard benchmark: every unsupervised method on twelve graphs and three tasks, on equal terms.
 # docs/leaderboard.md explains the terms. To change them, or `scale`, raise the version.
 name: standard
-seeds: 5
+seeds: 3
 leaderboard:
-  version: 1
+  version: 2, provisional
   chance: random
+  weights: span
   kinds:
-    homophilous: [cora, citeseer, pubmed, amazon-photo]
-    heterophilous: [actor, squirrel-filtered, minesweeper]
-    featureless: [ppi, airports]
-  quick: [cora, squirrel-filtered, airports]
+    homophilous: [cora, citeseer, pubmed, amazon-photo, facebook]
+    heterophilous: [actor, squirrel-filtered, chameleon-filtered, minesweeper]
+    featureless: [ppi, airports, wiki]
+  quick: [cora, citeseer, squirrel-filtered, airports]
   dim: 64
   trials: 4
   epochs: 300
   checkpoints: 4
   select: &norms {feature_norm: [l1, none]}
-  scale:  # the scores that count as 0 and 100
+  scale:  # the scores that count as 0 and 100, from the first two seeds
     link-ranking:
-      cora: [0.003758, 0.218987]
-      citeseer: [0.002046, 0.251844]
-      pubmed: [0.000610, 0.064807]
-      amazon-photo: [0.001234, 0.159371]
-      actor: [0.001197, 0.047010]
-      squirrel-filtered: [0.003927, 0.657887]
-      minesweeper: [0.000734, 0.699337]
-      ppi: [0.002319, 0.084255]
-      airports: [0.006499, 0.309110]
+      cora: [0.008908, 0.238587]
+      citeseer: [0.002091, 0.273312]
+      pubmed: [0.001748, 0.113510]
+      amazon-photo: [0.005604, 0.204256]
+      facebook: [0.002193, 0.268288]
+      actor: [0.007931, 0.056096]
+      squirrel-filtered: [0.026344, 0.660648]
+      chameleon-filtered: [0.029796, 0.644795]
+      minesweeper: [0.001212, 0.712684]
+      ppi: [0.010856, 0.102616]
+      airports: [0.029238, 0.352314]
     clustering:
-      cora: [0.003711, 0.529389]
-      citeseer: [0.001913, 0.412247]
-      pubmed: [0.000099, 0.297956]
-      amazon-photo: [0.001650, 0.654259]
-      squirrel-filtered: [0.002294, 0.057964]
-      minesweeper: [0.000081, 0.098603]
-      airports: [0.003161, 0.278472]
+      cora: [0.004976, 0.579011]
+      citeseer: [0.002911, 0.449839]
+      pubmed: [0.000131, 0.352522]
+      amazon-photo: [0.002362, 0.722960]
+      facebook: [0.000184, 0.366802]
+      squirrel-filtered: [0.003144, 0.110104]
+      chameleon-filtered: [0.007177, 0.184826]
+      minesweeper: [0.000039, 0.115251]
+      airports: [0.003284, 0.298544]
     classification:
-      cora: [0.249290, 0.828248]
-      citeseer: [0.185750, 0.715183]
-      pubmed: [0.391141, 0.853584]
-      amazon-photo: [0.221943, 0.929714]
-      actor: [0.239039, 0.349934]
-      squirrel-filtered: [0.296582, 0.435124]
-      airports: [0.247731, 0.588347]
-      minesweeper: [0.500651, 0.903302]
-      ppi: [0.064637, 0.177322]
+      cora: [0.240295, 0.828026]
+      citeseer: [0.186179, 0.728581]
+      pubmed: [0.389422, 0.855311]
+      amazon-photo: [0.220479, 0.938214]
+      facebook: [0.285067, 0.904505]
+      actor: [0.237072, 0.353717]
+      squirrel-filtered: [0.304095, 0.429955]
+      airports: [0.245752, 0.603548]
+      minesweeper: [0.498311, 0.903076]
+      ppi: [0.067481, 0.178682]
+      wiki: [0.395334, 0.520572]
 experiments:
   - name: links and clusters
     description: >
-      Each held-out edge is ranked against all nodes. Validation chooses the method's settings
-      and the scorer, and clustering takes those settings.
+      Each held-out edge is ranked against all nodes, and k-means validates on a fifth of the labels.
+      For each task, validation chooses the method's settings and how its vectors are read.
     datasets:
-      [cora, citeseer, pubmed, amazon-photo, actor, squirrel-filtered, minesweeper, ppi, airports]
+      [cora, citeseer, pubmed, amazon-photo, facebook, actor, squirrel-filtered, chameleon-filtered,
+       minesweeper, ppi, airports, wiki]
     defaults: &terms {dim: 64}  # nothing else, since a newcomer gets these too
     methods:
       - &dmc
         name: dmc
         trials: 4
         select: &lengths
-          <<: &descent {lr: &rates {log: [3e-4, 3e-2]}, epochs: [30, 100, 300]}
+          <<: &descent {lr: &rates {log: [3e-4, 3e-2]}, epochs: [10, 30, 100, 300]}
           feature_length: [null, 4.5]
       - &dgi {name: dgi, patience: null, trials: 4, select: &scaled {<<: [*descent, *norms]}}
       - &gic
@@ -65,6 +73,7 @@ experiments:
         patience: null
         trials: 4
         select: {<<: *scaled, alpha: [0.25, 0.5, 0.75], beta: [10, 100], clusters: [32, 128]}
+      - &blend {name: blend, select: {focus: [all, links, communities, details]}}
       - &spectral {name: spectral, trials: 4, select: {tau: {log: [0.01, 10]}}}
       - &deepwalk
         name: deepwalk
@@ -80,7 +89,7 @@ experiments:
       - &mvgrl {name: mvgrl, patience: null, trials: 4, select: *scaled}
       - &cca-ssg {name: cca-ssg, trials: 4, select: *scaled}
       # Its epochs are minibatches, of which 300 are too few: see `standard-epochs`.
-      - &graphsage {name: graphsage, trials: 4, select: {<<: *scaled, epochs: [100, 300, 1000]}}
+      - &graphsage {name: graphsage, trials: 4, select: {<<: *scaled, epochs: [30, 100, 300, 1000]}}
       - &grace
         name: grace
         sample: 2048
@@ -100,7 +109,22 @@ experiments:
         weight_decay: 0
         trials: 4
         select: {<<: *scaled, mask: [0.5, 0.75]}
-      - &dmon {name: dmon, trials: 4, select: &pooled {<<: *scaled, clusters: [8, 16, 32, 64]}}
+      - &ggd {name: ggd, patience: null, trials: 4, select: {<<: *scaled, power: [2, 5]}}
+      - &maskgae {name: maskgae, trials: 4, select: {<<: *scaled, dropout: [0.2, 0.5, 0.8]}}
+      - &graphacl
+        name: graphacl
+        trials: 4
+        select: {<<: *scaled, depth: [1, 2], temperature: {uniform: [0.25, 1]}}
+      - &polygcl
+        name: polygcl
+        patience: null
+        trials: 4
+        select: {<<: *scaled, normalise: [false, true], filter_pace: [1, 4]}
+      - &dmon
+        name: dmon
+        form: code
+        trials: 4
+        select: &pooled {<<: *scaled, clusters: [8, 16, 32, 64]}
       - &mincut-pool {name: mincut-pool, trials: 4, select: *pooled}
       - &nmf {name: nmf, trials: 4, select: {iterations: {log: [20, 600]}}}
       - &danmf {name: danmf, layers: [256], trials: 4, select: {smoothing: {log: [0.01, 10]}}}
@@ -119,6 +143,10 @@ experiments:
             - [0, 0, 1, 6.67]
             - [0, 0, 0, 0, 0, 0, 0, 1]
             - [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]
+      - &cleora
+        name: cleora
+        trials: 4
+        select: {iterations: [5, 10, 20, 40], whiten: [false, true]}
       - &svd svd
       - &features {name: features, width: 64}
       - &propagated {name: propagated, width: 64, select: {steps: [1, 2, 3, 4]}}
@@ -127,20 +155,25 @@ experiments:
       - &degrees degrees
       - &random random
     tasks:
-      - {name: link-ranking, select: {scorer: [cosine, inner, hadamard]}}
-      - {name: clustering, select_by: link-ranking, repeats: 3}
+      - name: link-ranking
+        select:
+          scorer: [cosine, inner, hadamard, degree-0.1, degree-0.3]
+          vectors: &any [given, centred, half-whitened, whitened, roots]
+      - {name: clustering, repeats: 3, validation: 0.2, select: {vectors: *any}}
 
   - name: classification
     description: >
       A tenth of the labels, or the given splits of the heterophilous graphs. Validation chooses
       the method's settings and the probe, which keeps what a vector's length says.
-    datasets: [cora, citeseer, pubmed, amazon-photo, actor, squirrel-filtered, airports]
+    datasets:
+      [cora, citeseer, pubmed, amazon-photo, facebook, actor, squirrel-filtered, chameleon-filtered,
+       airports]
     defaults: *terms
     methods: &all
-      [*dmc, *dgi, *gic, *spectral, *deepwalk, *node2vec, *gap, *hierarchical, *gae, *vgae, *argva,
-       *gmi, *mvgrl, *cca-ssg, *graphsage, *grace, *bgrl, *graphmae, *dmon, *mincut-pool, *nmf,
-       *danmf, *prone, *netmf, *fastrp, *svd, *features, *propagated, *hops, *untrained, *degrees,
-       *random,
+      [*dmc, *dgi, *gic, *blend, *spectral, *deepwalk, *node2vec, *gap, *hierarchical, *gae, *vgae,
+       *argva, *gmi, *mvgrl, *cca-ssg, *graphsage, *grace, *bgrl, *graphmae, *ggd, *maskgae,
+       *graphacl, *polygcl, *dmon, *mincut-pool, *nmf, *danmf, *prone, *netmf, *fastrp, *cleora,
+       *svd, *features, *propagated, *hops, *untrained, *degrees, *random,
        {name: mlp, trials: 4, select: {<<: *norms, lr: *rates, dropout: [0.2, 0.5]}},
        {name: label-propagation, select: {alpha: [0.5, 0.8, 0.9, 0.99]}},
        {name: tuned-gcn, trials: 4,
@@ -150,8 +183,9 @@ experiments:
       - <<: &probe
           name: classification
           repeats: 5
-          select: {scale: [length, columns], c: [1, 16]}
-        per_dataset: {actor: {split: given}, squirrel-filtered: {split: given}}
+          select: {scale: [length, columns], c: [1, 16], vectors: [given, centred, roots]}
+        per_dataset:
+          {actor: &given {split: given}, squirrel-filtered: *given, chameleon-filtered: *given}
 
   - name: classification by AUC
     description: The same, where a fifth of the nodes are positive.
@@ -163,7 +197,7 @@ experiments:
 
   - name: classification by micro-F1
     description: The same, where a node has several labels.
-    datasets: [ppi]
+    datasets: [ppi, wiki]
     defaults: *terms
     methods: *all
     tasks:

@@ -17,14 +17,15 @@ _MOVED = {
     "CHANGELOG.md": "changelog.md",
 }
 _LEADERBOARDS = {
+    "standard": "64 dimensions, and the same search for every method. "
+    "It is provisional: two of its three seeds are whole. "
+    "`blend` is benchkit's own method, and was designed on other graphs.",
     "wide": "512 dimensions, the public splits and the authors' settings. "
     "`blend` is benchkit's own method, and was designed on other graphs.",
-    "standard-2": "Version 2, at 64 dimensions. It is provisional: two of its three seeds are in.",
-    "standard": "Version 1, at 64 dimensions. Centring the vectors moves its places: do not cite.",
-    "small": "The terms of version 2, tried on four graphs at one seed.",
-    "blend": "The graphs that `blend` was developed on, at one seed. The terms are version 2's, "
+    "small": "The terms of `standard`, tried on four graphs at one seed.",
+    "blend": "The graphs that `blend` was developed on, at one seed. The terms are `standard`'s, "
     "without the link scorers that use degrees, which flatters `blend` in link ranking. "
-    "`blend` is benchkit's own method, and was designed after version 1.",
+    "`blend` is benchkit's own method.",
 }
 _LINK = re.compile(r"(?<=\]\()[^)#:\s]+(?=[)#])")
 

@@ -82,7 +82,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["standard", "standard-2", "wide", "small", "robustness"])
+@pytest.mark.parametrize("name", ["standard", "wide", "small", "robustness"])
 def test_the_shipped_rows_are_the_committed_ones_and_small(name):
     archive = ROOT / f"suites/{name}.results.zip"
     assert archive.stat().st_size < 3e6
@@ -101,16 +101,16 @@ def test_the_repository_is_light_enough_to_send_to_another_machine():
     assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
-@pytest.mark.parametrize(("name", "seeds"), [("standard", 5), ("standard-2", 2), ("wide", 3)])
+@pytest.mark.parametrize(("name", "seeds"), [("standard", 2), ("wide", 3)])
 def test_a_scale_is_that_of_the_baselines_rows(name, seeds):
     suite = load_suite(ROOT / f"suites/{name}.yaml", Registry())
     board = board_in(Store(ROOT / "results" / name), suite)
     assert suite.leaderboard.scale and board.cells and not board.unranked()
     ranked = board.places
+    counted = {tuple(s.estimate.by_seed) for s in board.standings if s.method in ranked}
+    assert counted == {tuple(range(seeds))}, "another seed is whole: set the scale again"
     for cell in board.cells:
-        scores = {method: cell.rows[method].values for method in ranked}
-        assert {len(values) for values in scores.values()} == {seeds}
-        means = {method: fmean(values) for method, values in scores.items()}
+        means = {m: fmean(cell.rows[m].by_seed[seed] for seed in range(seeds)) for m in ranked}
         # Not the best mean: a row submitted since may pass 100.
         top = min(means.values(), key=lambda mean: abs(mean - cell.hundred))
         assert (means["random"], top) == pytest.approx((cell.zero, cell.hundred), abs=1e-6), (
@@ -126,12 +126,9 @@ def test_fair_has_the_rows_of_the_standard_suite():
     assert scores("standard") <= scores("fair"), "run `benchkit run fair --keep-valid`"
 
 
-def test_every_method_of_graphs_is_on_a_leaderboard():
+def test_every_method_of_graphs_is_on_the_leaderboard():
     registry = Registry()
-    suites = (
-        load_suite(ROOT / f"suites/{name}.yaml", registry) for name in ("standard", "standard-2")
-    )
-    ranked = {method for suite in suites for method in suite.leaderboard.baselines}
+    ranked = set(load_suite(ROOT / "suites/standard.yaml", registry).leaderboard.baselines)
     methods = registry.classes["method"].items()
     unsupervised = {name for name, cls in methods if not cls.needs_labels}
     assert unsupervised - ranked == {

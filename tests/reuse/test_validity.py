@@ -127,19 +127,12 @@ def test_other_kernels_and_libraries_refit_but_void_nothing():
     assert "4 new from 2 fits" in summary()
 
 
-# As docs/leaderboard.md says. `fair` has the rows of `standard`.
-OF_AN_EARLIER_REVISION = {("standard", "graphsage"), ("fair", "graphsage")}
-
-
 @pytest.mark.parametrize(
     "name", [name for name in FOLDERS if (ROOT / f"suites/{name}.yaml").exists()]
 )
 def test_the_committed_rows_are_as_valid_as_they_say_on_any_machine(name):
     store, snapshot = Store(ROOT / "results" / name), Snapshot()
-    before = {
-        place: record.stale or (name, record["method"]) in OF_AN_EARLIER_REVISION
-        for place, record in store.records.items()
-    }
+    before = {place: record.stale for place, record in store.records.items()}
     document, real = ROOT / f"suites/{name}.yaml", snapshot.fingerprint
     # A file that the suite names is part of what its rows mean, on any machine.
     inputs = re.findall(r"^ +path: (/\S+)$", document.read_text(), re.MULTILINE)
