@@ -223,7 +223,9 @@ def board_of(layout: Layout, summaries: Summaries) -> Board | None:
     if (terms := layout.leaderboard) is None:
         return None
     scorings = [scoring for section in layout.experiments for scoring in section.scorings]
-    roles = {place.method.title: place.role for scoring in scorings for place in scoring.places}
+    roles: dict[str, str] = {}
+    for place in (place for scoring in scorings for place in scoring.places):
+        roles.setdefault(place.method.title, place.role)  # an extension's namesakes come later
     cells, left_out, too_few_seeds, breaches = [], [], [], dict[str, str]()
     columns = list(_columns(layout, terms, summaries))
     rows_of = {(scoring.task.title, dataset): rows for scoring, dataset, rows in columns}

@@ -164,13 +164,13 @@ def test_a_graph_added_to_a_fixed_scale_moves_no_score_and_is_not_called_hopeles
 def test_namesakes_in_an_extension_move_no_baseline():
     scale = {"echo": {"g": [0.11, 0.91], "h": [0.11, 0.91]}}
     suite = yaml.safe_load(write_base(scale=scale).read_text())
-    others = {"methods": [told("chance", 0.8), told("good", 0.2), told("idle", 0.5)]}
-    others["tasks"] = ["echo"]
+    methods = [told("chance", 0.8), told("good", 0.2), told("idle", 0.5, name="idle")]
+    others = {"methods": methods, "tasks": ["echo"]}
     suite["experiments"].insert(0, {"name": "first", "datasets": [graph("other")], **others})
     run(saved("base.yaml", yaml.safe_dump(suite)))
     added = [
         {"name": "first", "datasets": [graph()]},
-        {"name": "last", "datasets": [graph()], **others},
+        {"name": "last", "datasets": [graph()], **others, "methods": [told("idle", 0.5)]},
         {
             "name": "e",
             "datasets": [graph(size=13)],
@@ -182,8 +182,10 @@ def test_namesakes_in_an_extension_move_no_baseline():
     assert (results.reused, results.failed) == (36, 0)
     expected = {"good": 100, "idle": 37.5, "chance": 0}
     expected |= {"idle (scores=(0.5,))": 48.75, "good (scores=(0.2,))": 11.25}
-    found = {row["method"]: float(row["score"]) for row in table("results/more/ranking.csv")}
+    rows = {row["method"]: row for row in table("results/more/ranking.csv")}
+    found = {method: float(row["score"]) for method, row in rows.items()}
     assert found == pytest.approx(expected, abs=1e-3)
+    assert rows["idle"]["role"] == "control"
 
 
 def test_an_extension_may_give_one_graph_more_seeds(base):
