@@ -3,7 +3,7 @@
 name: standard
 seeds: 3
 leaderboard:
-  version: 2, provisional
+  version: 2
   chance: random
   weights: span
   kinds:
@@ -16,41 +16,43 @@ leaderboard:
   epochs: 300
   checkpoints: 4
   select: &norms {feature_norm: [l1, none]}
-  scale:  # the scores that count as 0 and 100, from the first two seeds
+  scale:  # the scores that count as 0 and 100
     link-ranking:
-      cora: [0.008908, 0.238587]
-      citeseer: [0.002091, 0.273312]
-      pubmed: [0.001748, 0.113510]
-      amazon-photo: [0.005604, 0.204256]
-      facebook: [0.002193, 0.268288]
-      actor: [0.007931, 0.056096]
-      squirrel-filtered: [0.026344, 0.660648]
-      chameleon-filtered: [0.029796, 0.644795]
-      minesweeper: [0.001212, 0.712684]
-      ppi: [0.010856, 0.102616]
-      airports: [0.029238, 0.352314]
+      cora: [0.009227, 0.242227]
+      citeseer: [0.003229, 0.271688]
+      pubmed: [0.001684, 0.112513]
+      amazon-photo: [0.005673, 0.209221]
+      facebook: [0.002544, 0.269565]
+      actor: [0.007256, 0.058617]
+      squirrel-filtered: [0.026437, 0.657953]
+      chameleon-filtered: [0.029770, 0.647266]
+      minesweeper: [0.001151, 0.705407]
+      ppi: [0.010966, 0.100324]
+      airports: [0.029405, 0.353242]
     clustering:
-      cora: [0.004976, 0.579011]
-      citeseer: [0.002911, 0.449839]
-      pubmed: [0.000131, 0.352522]
-      amazon-photo: [0.002362, 0.722960]
-      facebook: [0.000184, 0.366802]
-      squirrel-filtered: [0.003144, 0.110104]
-      chameleon-filtered: [0.007177, 0.184826]
-      minesweeper: [0.000039, 0.115251]
-      airports: [0.003284, 0.298544]
+      cora: [0.004834, 0.580087]
+      citeseer: [0.002598, 0.454399]
+      pubmed: [0.000143, 0.350538]
+      amazon-photo: [0.002113, 0.717852]
+      facebook: [0.000196, 0.354832]
+      actor: [0.000901, 0.064472]
+      squirrel-filtered: [0.002725, 0.107330]
+      chameleon-filtered: [0.007646, 0.187292]
+      minesweeper: [0.000035, 0.110789]
+      airports: [0.003183, 0.298479]
     classification:
-      cora: [0.240295, 0.828026]
-      citeseer: [0.186179, 0.728581]
-      pubmed: [0.389422, 0.855311]
-      amazon-photo: [0.220479, 0.938214]
-      facebook: [0.285067, 0.904505]
-      actor: [0.237072, 0.353717]
-      squirrel-filtered: [0.304095, 0.429955]
-      airports: [0.245752, 0.603548]
-      minesweeper: [0.498311, 0.903076]
-      ppi: [0.067481, 0.178682]
-      wiki: [0.395334, 0.520572]
+      cora: [0.243305, 0.824155]
+      citeseer: [0.183384, 0.729755]
+      pubmed: [0.390514, 0.855963]
+      amazon-photo: [0.221225, 0.936122]
+      facebook: [0.285727, 0.904304]
+      actor: [0.237697, 0.354298]
+      squirrel-filtered: [0.299683, 0.428792]
+      chameleon-filtered: [0.215538, 0.454486]
+      airports: [0.250171, 0.593277]
+      minesweeper: [0.497915, 0.903076]
+      ppi: [0.065762, 0.180111]
+      wiki: [0.393863, 0.519935]
 experiments:
   - name: links and clusters
     description: >

@@ -18,7 +18,6 @@ _MOVED = {
 }
 _LEADERBOARDS = {
     "standard": "64 dimensions, and the same search for every method. "
-    "It is provisional: two of its three seeds are whole. "
     "`blend` is benchkit's own method, and was designed on other graphs.",
     "wide": "512 dimensions, the public splits and the authors' settings. "
     "`blend` is benchkit's own method, and was designed on other graphs.",

@@ -101,7 +101,7 @@ def test_the_repository_is_light_enough_to_send_to_another_machine():
     assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
-@pytest.mark.parametrize(("name", "seeds"), [("standard", 2), ("wide", 3)])
+@pytest.mark.parametrize(("name", "seeds"), [("standard", 3), ("wide", 3)])
 def test_a_scale_is_that_of_the_baselines_rows(name, seeds):
     suite = load_suite(ROOT / f"suites/{name}.yaml", Registry())
     board = board_in(Store(ROOT / "results" / name), suite)
