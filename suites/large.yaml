@@ -38,9 +38,10 @@ experiments:
       - {name: spectral, trials: 2, select: {tau: {log: [0.01, 10]}}}
       - {name: deepwalk, select: {window: [5, 10]}}
       - {name: prone, trials: 2, select: {mu: {uniform: [0, 0.5]}, theta: {uniform: [0.25, 1]}}}
-      - {name: fastrp, select: {weights: [[1, 1, 1, 1], [0, 0, 1, 6.67]]}}
-      - {name: cleora, select: {iterations: [10, 40]}}
-      - {name: hops, width: 64, select: {steps: [1, 2]}}
+      # These three pairs were chosen by the validation scores on the graphs of `standard`.
+      - {name: fastrp, select: {weights: [[1, 1, 1, 1], [0, 0, 0, 0, 0, 0, 0, 1]]}}
+      - {name: cleora, select: {whiten: [false, true]}}
+      - {name: hops, width: 64, select: {steps: [1, 3]}}
       - random
     tasks:
       - name: classification
