@@ -64,7 +64,7 @@ class Entrant:
             whole = suite_from({"name": name, "extends": path, "methods": [entry]}, registry)
         except SuiteError as error:
             raise error.within("methods[0]") from None
-        whole = whole.narrowed({"dataset": _scaled_datasets(whole, terms, quick)}, None)
+        whole = whole.narrowed({"dataset": _datasets_to_fit(whole, terms, quick)}, None)
         return cls(label, whole, registry, list(_remarks(method, label, whole, terms)))
 
     @property
@@ -120,18 +120,17 @@ def _declared(method: type[Plugin], terms: Leaderboard) -> dict[str, Any]:
     return dict(search) if terms.own_search and isinstance(search, Mapping) else {}
 
 
-def _scaled_datasets(whole: Suite, terms: Leaderboard, quick: bool) -> list[str]:
-    """Those on which a score would count."""
+def _datasets_to_fit(whole: Suite, terms: Leaderboard, quick: bool) -> list[str]:
+    """Those that the baselines have. One that adds nothing to the score still has its table."""
     if quick and not terms.quick:
         raise InputError("this leaderboard names no datasets for --quick")
-    cells = (c for c in board_in(baselines_of(whole), whole).cells if c.rows)
-    datasets = [c.dataset for c in cells if not quick or c.dataset in terms.quick]
-    if not datasets:
+    board = board_in(baselines_of(whole), whole).narrowed(None, terms.quick if quick else None)
+    if not (counted := [cell.dataset for cell in board.cells if cell.rows]):
         raise InputError(
             f"{whole.inherited[0]} has no valid rows to rank against, or too few to set a scale: "
             "run that suite"
         )
-    return datasets
+    return [*counted, *(dataset for _, dataset in board.left_out)]
 
 
 def _remarks(method: type[Plugin], label: str, whole: Suite, terms: Leaderboard) -> Iterator[str]:

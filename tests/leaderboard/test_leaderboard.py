@@ -245,7 +245,7 @@ def test_rank_gives_a_place_from_shipped_rows_and_resumes(base):
     pack(Path("results/base"), Path("base.results.zip"))
     shutil.rmtree("results")
     said = " ".join(command(RANK).split())
-    assert "6 new from 12 fits" in said  # two trials at three seeds, on the graphs that count
+    assert "9 new from 18 fits" in said  # two trials at three seeds, on three graphs
     assert "good 0 0 2 idle (control) 1 0 1 chance 2 0 0" in said
     assert "beats it in: echo on h: 0.610, against idle 0.710" in said
     assert said.endswith(
@@ -256,6 +256,18 @@ def test_rank_gives_a_place_from_shipped_rows_and_resumes(base):
     assert "0 new from 0 fits" in command(RANK)
     assert "number 1 of 4, with a score of 105.0" in command(f"{RANK} --quick --set score=0.94")
     assert {row["dataset"] for row in table("results/rank-mine-quick/results.csv")} == {"g"}
+
+
+@pytest.mark.parametrize("terms", [{}, {"scale": {"echo": {"g": [0.11, 0.91], "h": [0.11, 0.91]}}}])
+def test_rank_fills_the_table_of_a_graph_that_adds_nothing_to_the_score(terms):
+    run(write_base(**terms))
+    said = " ".join(command(RANK).split())
+    rows = table("results/rank-mine/results.csv")
+    own = [row for row in rows if row["method"] == "mine" and row["metric"] == "score"]
+    on_flat = [float(row["value"]) for row in own if row["dataset"] == "flat"]
+    assert on_flat == pytest.approx([0.6, 0.61, 0.62])
+    assert "there: echo on flat." in said
+    assert "with a score of 62.5 " in said
 
 
 def test_rank_places_on_no_seed_that_every_baseline_lacks_somewhere():
@@ -364,7 +376,7 @@ def test_a_submitted_row_is_checked_by_fitting_some_of_it_again(base):
     command(f"{RANK} --quick --out sent")
     check = f"{RANK} --quick --verify sent"
     assert command(check).count("agrees") == 3
-    assert "3 of 6 results are there" in command(f"{RANK} --verify sent", 1)
+    assert "3 of 9 results are there" in command(f"{RANK} --verify sent", 1)
     replace_score("sent", "loss", "0.3", "0.2")  # not what is ranked
     assert command(check).count("agrees") == 3
     replace_score("sent", "score", "0.61", "0.91")
