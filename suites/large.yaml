@@ -1,4 +1,4 @@
-# The leaderboard on graphs of 30,000 to 120,000 nodes, or a million edges, for methods that scale.
+# The leaderboard on graphs of 30,000 to 110,000 nodes, or a million edges, for methods that scale.
 name: large
 seeds: 3
 leaderboard:
@@ -14,6 +14,15 @@ leaderboard:
   epochs: 300
   checkpoints: 4
   select: &norms {feature_norm: [l1, none]}
+  scale:  # the scores that count as 0 and 100
+    classification:
+      wordnet: [0.124951, 0.757517]
+      dblp: [0.242587, 0.581831]
+      coauthor-physics: [0.504542, 0.956336]
+    link-ranking:
+      wordnet: [0.003067, 0.158074]
+      dblp: [0.001595, 0.498070]
+      coauthor-physics: [0.000925, 0.259715]
 experiments:
   - name: classes and links
     description: >

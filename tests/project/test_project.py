@@ -82,7 +82,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["standard", "wide", "small", "robustness"])
+@pytest.mark.parametrize("name", ["standard", "wide", "large", "small", "robustness"])
 def test_the_shipped_rows_are_the_committed_ones_and_small(name):
     archive = ROOT / f"suites/{name}.results.zip"
     assert archive.stat().st_size < 3e6
@@ -101,7 +101,7 @@ def test_the_repository_is_light_enough_to_send_to_another_machine():
     assert sum(path.stat().st_size for path in files if path.is_file()) < 30e6
 
 
-@pytest.mark.parametrize(("name", "seeds"), [("standard", 3), ("wide", 3)])
+@pytest.mark.parametrize(("name", "seeds"), [("standard", 3), ("wide", 3), ("large", 3)])
 def test_a_scale_is_that_of_the_baselines_rows(name, seeds):
     suite = load_suite(ROOT / f"suites/{name}.yaml", Registry())
     board = board_in(Store(ROOT / "results" / name), suite)
