@@ -21,6 +21,8 @@ _LEADERBOARDS = {
     "`blend` is benchkit's own method, and was designed on other graphs.",
     "wide": "512 dimensions, the public splits and the authors' settings. "
     "`blend` is benchkit's own method, and was designed on other graphs.",
+    "large": "64 dimensions on larger graphs, for methods that scale. "
+    "`blend` is benchkit's own method, and was designed on other graphs.",
     "small": "The terms of `standard`, tried on four graphs at one seed.",
     "blend": "The graphs that `blend` was developed on, at one seed. The terms are `standard`'s, "
     "without the link scorers that use degrees, which flatters `blend` in link ranking. "

@@ -30,7 +30,9 @@ _NAMES = _GRAPHS | {
     "amazon-photo": "Amazon Photo",
     "coauthor-cs": "Coauthor CS",
     "coauthor-physics": "Coauthor Physics",
+    "dblp": "DBLP",
     "squirrel-filtered": "Squirrel-filtered",
+    "wordnet": "WordNet",
 }
 
 
