@@ -32,11 +32,14 @@ def _place_text(board: Board, method: str) -> str:
         f"Version {board.terms.version}{preview_text(board)}. Seeds that count: {seeds}.",
         f"{method} is number {place.rank} of {count}, with a score of {ours.score:z.1f}{ends}.",
     ]
+    one_graph = len(board.datasets) == 1
     if place.tied:
         lines.append(
-            f"With other graphs or seeds it could be number {place.best} to {place.worst}: "
-            f"it cannot be told from {listed_briefly(place.tied)}."
+            f"With other {'seeds' if one_graph else 'graphs or seeds'} it could be number "
+            f"{place.best} to {place.worst}: it cannot be told from {listed_briefly(place.tied)}."
         )
+    if one_graph:
+        lines.append(f"That is on {board.datasets[0]} alone, and says nothing of other graphs.")
     return "\n".join([*_cost_lines(board, ours), *lines])
 
 

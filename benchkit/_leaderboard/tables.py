@@ -167,11 +167,16 @@ def _who_leads(board: Board) -> str:
 def _notes(board: Board, seeds: int) -> list[str]:
     if not board.cells:
         return ["No cell has a scale yet."]
+    allowed = f"{seeds} seed{'' if seeds == 1 else 's'}"
+    if len(board.datasets) > 1:
+        allowed = f"the choice of graphs and for {allowed}"
+    else:
+        allowed += ", but not for the choice of graphs"
     notes = [
         f"In each cell, 0 is {board.terms.chance} and 100 the best baseline. A score is the mean "
         f"over {listed_briefly(board.datasets)}, and then over the tasks. Its 95% interval, and "
-        f"the range beside a rank, allow for the choice of graphs and for {seeds} "
-        f"seed{'' if seeds == 1 else 's'}. Seconds: all the fits of one seed, with the search."
+        f"the range beside a rank, allow for {allowed}. "
+        "Seconds: all the fits of one seed, with the search."
     ]
     if light := [f"{c.task} on {c.dataset} {c.weight:.2f}" for c in board.cells if c.weight < 1]:
         notes.append(

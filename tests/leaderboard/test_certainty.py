@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchkit._leaderboard.board import Board, ScaledCell
 from benchkit._leaderboard.certainty import Estimate
-from benchkit._leaderboard.newcomer import _cost_lines
+from benchkit._leaderboard.newcomer import _cost_lines, _place_text
 from benchkit._leaderboard.tables import BoardReport
 from benchkit._leaderboard.verification import _is_a_shift
 from benchkit._results.summary import Summary
@@ -62,6 +62,17 @@ def test_a_lead_that_is_owed_to_one_graph_is_none_however_many_seeds_agree():
         "first: lucky leads, on g0 alone.",
         "t0: nobody leads. lucky scores highest, but cannot be told from steady.",
         "t1: steady leads.",
+    ]
+
+
+def test_an_interval_from_one_graph_claims_nothing_of_other_graphs():
+    whole = board(a=[[[90, 80, 70], [60, 70, 80]]], b=[[[70, 80, 85], [80, 70, 60]]])
+    notes = {view.kind: view.table.notes[0] for view in BoardReport(whole).views}
+    assert "allow for the choice of graphs and for 3 seeds." in notes["all"]
+    assert "allow for 3 seeds, but not for the choice of graphs." in notes["first"]
+    assert _place_text(whole.narrowed(None, ["g0"]), "a").splitlines()[-2:] == [
+        "With other seeds it could be number 1 to 2: it cannot be told from b.",
+        "That is on g0 alone, and says nothing of other graphs.",
     ]
 
 
