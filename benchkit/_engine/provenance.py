@@ -4,12 +4,12 @@ import json
 import os
 import platform
 import subprocess
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from .._contract import parameters, revision_of
 from .._reuse.keys import ENGINE_REVISION, Keys
@@ -27,7 +27,7 @@ def describe_run(
     suite: Suite, fingerprints: Mapping[str, str], settings: Settings, pool: Pool, keys: Keys
 ) -> dict[str, Any]:
     return {
-        "id": uuid.uuid4().hex[:12],
+        "id": "a" + uuid4().hex[:11],  # the letter keeps a CSV reader from taking it for a number
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(suite.path.parent),
         "versions": {"python": platform.python_version(), **library_versions()},

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import uuid
 from pathlib import Path
 
 import pandas as pd
@@ -45,6 +46,15 @@ def test_a_run_writes_its_files_and_a_second_refits_nothing():
     assert (again.fits, again.reused) == (0, 20)
     assert files() == before
     assert run(cache=False).fits == 8
+
+
+@pytest.mark.parametrize("drawn", ["012345678901", "1234e5678901"])
+def test_a_runs_id_is_never_read_as_a_number(drawn, monkeypatch):
+    monkeypatch.setattr("benchkit._engine.provenance.uuid4", lambda: uuid.UUID(drawn + "0" * 20))
+    write_suite(["random"])
+    run()
+    (stored,) = json.loads(Path("results/s/run.json").read_text())["runs"]
+    assert set(pd.read_csv("results/s/results.csv").run) == {stored["id"]}
 
 
 def test_a_new_task_uses_the_cached_fit_unless_that_is_damaged():
